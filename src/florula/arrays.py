@@ -1,0 +1,69 @@
+"""Small array functions that heads and answers share."""
+
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[Any]
+"""float32, which NumPy's type hints cannot follow through arithmetic."""
+Indices = NDArray[np.int64]
+
+
+class Vectors(Protocol):
+    """Embeddings, [photos, views, width], in memory or on disk."""
+
+    def __getitem__(self, rows: Indices, /) -> NDArray[np.float16]: ...
+
+
+def unit(vectors: NDArray[np.floating]) -> Floats:
+    """Scaled to length 1 along the last axis; a zero vector stays zero."""
+    vectors = vectors.astype(np.float32, copy=False)
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))
+
+
+def starts_of(groups: NDArray[np.integer]) -> Indices:
+    """Where each run of equal values begins."""
+    return np.flatnonzero(np.diff(groups.astype(np.int64), prepend=np.iinfo(np.int32).min))
+
+
+def group_mean(rows: Floats, starts: Indices) -> Floats:
+    """[n, d] to [groups, d], for groups of adjacent rows that begin at `starts`."""
+    if len(starts) == len(rows):
+        return rows
+    sizes = np.diff(starts, append=len(rows)).astype(np.float32)
+    return np.add.reduceat(rows, starts) / sizes[:, None]
+
+
+def softmax(logits: Floats) -> tuple[Floats, Floats]:
+    """[n, classes] to probabilities, and the log of each row's normaliser, [n, 1]."""
+    peak = logits.max(axis=1, keepdims=True)
+    shares = logits - peak
+    np.exp(shares, out=shares)
+    total = shares.sum(axis=1, keepdims=True)
+    shares /= total
+    return shares, peak + np.log(total)
+
+
+def safe_log(probabilities: Floats) -> Floats:
+    return np.log(np.maximum(probabilities, np.float32(1e-37)))
+
+
+def top_k(scores: Floats, k: int) -> Indices:
+    """[n, classes] to the columns of each row's k highest, best first; ties go to the earlier column."""
+    rows, classes = scores.shape
+    k = min(k, classes)
+    if classes < 64 * k:
+        return np.argsort(-scores, axis=1, kind="stable")[:, :k]
+    # The k best lie in the k stripes with the highest peaks, and finding peaks is ten times as fast as sorting.
+    stripes = max(int((classes * k) ** 0.5), k)
+    depth = classes // stripes
+    peaks = scores[:, : depth * stripes].reshape(rows, depth, stripes).max(axis=1)
+    best = np.sort(np.argpartition(peaks, -k, axis=1)[:, -k:], axis=1)
+    columns = (np.arange(depth)[:, None] * stripes + best[:, None, :]).reshape(rows, -1)
+    rest = np.broadcast_to(np.arange(depth * stripes, classes), (rows, classes - depth * stripes))
+    columns = np.concatenate([columns, rest], axis=1)
+    near = np.take_along_axis(scores, columns, axis=1)
+    kept = np.sort(np.argpartition(near, -k, axis=1)[:, -k:], axis=1)
+    order = np.argsort(-np.take_along_axis(near, kept, axis=1), axis=1, kind="stable")
+    return np.take_along_axis(columns, np.take_along_axis(kept, order, axis=1), axis=1)
