@@ -1,0 +1,1 @@
+"""Tables as people save them: reading them as text, making sense of cells, and writing results."""

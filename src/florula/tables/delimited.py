@@ -1,0 +1,113 @@
+"""Delimited text, whatever its separator, quoting and encoding."""
+
+import csv
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+import polars as pl
+
+from florula.errors import FlorulaError
+
+LINE = "__line__"
+"""The column that holds each row's line number, for messages."""
+SEPARATORS = ",;\t|"
+HEADER_SEARCH_ROWS = 100
+_SAMPLE_BYTES = 1 << 20
+
+
+def as_utf8(data: bytes) -> bytes:
+    """The text in UTF-8, with no byte order mark and no bare carriage returns as line ends."""
+    from bs4.dammit import UnicodeDammit
+
+    sample = data if len(data) <= _SAMPLE_BYTES else data[: data.rfind(b"\n", 0, _SAMPLE_BYTES)]
+    encoding = UnicodeDammit(sample, user_encodings=["utf-8", "cp1252"]).original_encoding or "utf-8"
+    if encoding != "utf-8":
+        data = data.decode(encoding).encode()
+    data = data.removeprefix(b"\xef\xbb\xbf")
+    return data if b"\n" in data[:_SAMPLE_BYTES] else data.replace(b"\r", b"\n")
+
+
+def first_lines(data: bytes) -> list[str]:
+    head = io.BytesIO(data[:_SAMPLE_BYTES])
+    return [line.decode(errors="replace") for line in islice(head, HEADER_SEARCH_ROWS)]
+
+
+def cells_of(line: str, separator: str) -> list[str]:
+    with suppress(csv.Error):
+        return next(csv.reader([line.strip("\r\n")], delimiter=separator, skipinitialspace=True), [])
+    return []
+
+
+def _rows(text: str, separator: str, quoted: bool) -> Iterator[tuple[int, list[str]]]:
+    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True)  # type: ignore[arg-type]
+    line = 0
+    try:
+        for cells in reader:
+            # An opening quote that is never closed swallows the rows that follow it.
+            if reader.line_num > line + 1 and any(_holds_rows(cell, separator, len(cells)) for cell in cells):
+                raise csv.Error
+            yield line, cells
+            line = reader.line_num
+    except csv.Error:
+        raise csv.Error(line) from None
+
+
+def _holds_rows(cell: str, separator: str, width: int) -> bool:
+    first, *others = cell.split("\n")
+    others = [part for part in others if part.strip("\r")] or others
+    if not others:
+        return False
+    if cell.endswith("\n") and width == 1:
+        return True
+    return first.count(separator) + others[0].count(separator) >= max(width - 1, 1) and (
+        separator != "," or any("," in part and ", " not in part for part in others)
+    )
+
+
+def _parse_exactly(body: bytes, separator: str, width: int, first_line: int, name: str) -> pl.DataFrame:
+    text = body.decode() + "\n" + separator * (width - 1) + "\n"  # a row for a quote on the last line to swallow
+    try:
+        rows = list(_rows(text, separator, quoted=True))
+    except csv.Error as error:
+        if separator in ",;":
+            raise FlorulaError(
+                f'{name}, line {first_line + error.args[0]}: a quotation mark (") is opened and never '
+                "closed. Remove or close it."
+            ) from None
+        rows = list(_rows(text, separator, quoted=False))
+    for line, cells in rows:
+        if any(cell.strip() for cell in cells[width:]):
+            raise FlorulaError(
+                f"{name}, line {first_line + line}: {len(cells)} cells where {width} are expected. "
+                f"Put quotation marks around any value that holds {separator!r}."
+            )
+    schema = {LINE: pl.UInt32} | {str(index): pl.String for index in range(width)}
+    padded = [[first_line + line, *(cells + [""] * width)[:width]] for line, cells in rows]
+    return pl.DataFrame(padded, schema=schema, orient="row")
+
+
+def parse(data: bytes, separator: str, skip: int, width: int, name: str, quoted: bool = True) -> pl.DataFrame:
+    """The rows after the first `skip` lines, as `LINE` and text columns "0", "1", ..."""
+    start = io.BytesIO(data)
+    offset = sum(len(line) for line in islice(start, skip))
+    has_quotes = quoted and data.find(b'"', offset) >= 0
+    # Polars is fifty times as fast as the csv module, but may join rows around a stray quote.
+    with suppress(pl.exceptions.PolarsError):
+        frame = pl.read_csv(
+            data,
+            separator=separator,
+            has_header=False,
+            skip_lines=skip,
+            schema={str(index): pl.String for index in range(width)},
+            quote_char='"' if has_quotes else None,
+        )
+        if not has_quotes or (
+            frame.height == data.count(b"\n", offset) + (not data.endswith(b"\n"))
+            and not frame.select(pl.any_horizontal(pl.all().str.starts_with(' "')).any()).item()
+        ):
+            return frame.with_row_index(LINE, offset=skip + 1)
+    return _parse_exactly(data[offset:], separator, width, skip + 1, name)

@@ -1,0 +1,54 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from samples import SPECIES, plant_folder, tiny_backbone
+
+import florula
+
+settings.register_profile(
+    "quick", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FLORULA_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def backbone(tmp_path_factory):
+    """A tiny vision transformer with random weights, which is enough to tell colours apart."""
+    return tiny_backbone(tmp_path_factory.mktemp("backbones") / "tiny-vit")
+
+
+@pytest.fixture(scope="session")
+def recipe(tmp_path_factory, backbone):
+    path = tmp_path_factory.mktemp("recipes") / "tiny.toml"
+    path.write_text(f"backbone = '{backbone}'\nsize = 64\nprecision = 'float'\n")
+    return path
+
+
+@pytest.fixture(scope="session")
+def flora(tmp_path_factory):
+    """train/ has 8 drawn photos of each of three species, and test/ has 3."""
+    root = tmp_path_factory.mktemp("flora")
+    plant_folder(root / "train", dict.fromkeys(SPECIES[:3], 8))
+    plant_folder(root / "test", dict.fromkeys(SPECIES[:3], 3), first=100)
+    return root
+
+
+@pytest.fixture(scope="session")
+def model(tmp_path_factory, flora, recipe):
+    return florula.train(flora, tmp_path_factory.mktemp("models") / "model", recipe=recipe)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not os.environ.get("FLORULA_DATA"):
+        pytest.skip("FLORULA_DATA does not name the folder of real photos and format samples")
+    return Path(os.environ["FLORULA_DATA"])

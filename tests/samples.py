@@ -1,0 +1,66 @@
+"""Drawn photos and tiny networks for the tests."""
+
+import csv
+import io
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+from PIL import Image
+
+SPECIES = ["Acer rubrum", "Carex nigra", "Viola odorata", "Carex flava", "Salix alba"]
+COLOURS = dict(zip(SPECIES, [(210, 50, 40), (40, 170, 60), (70, 50, 210), (220, 210, 40), (40, 200, 210)], strict=True))
+
+
+def plant(species, seed, size=(96, 80)):
+    """A blotchy picture in the species' own colour."""
+    random = np.random.default_rng([seed, SPECIES.index(species)])
+    blotches = random.normal(np.array(COLOURS[species]) + random.normal(0, 22, 3), 45, (7, 7, 3))
+    return Image.fromarray(blotches.clip(0, 255).astype(np.uint8)).resize(size, Image.Resampling.BICUBIC)
+
+
+def encoded(image, format="JPEG", **options):
+    file = io.BytesIO()
+    image.save(file, format, **options)
+    return file.getvalue()
+
+
+def put(path, content=b""):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(content, Image.Image):
+        content = encoded(content, quality=92)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def plant_folder(root, counts, first=0):
+    for species, count in counts.items():
+        for seed in range(first, first + count):
+            put(root / species / f"{seed}.jpg", plant(species, seed))
+    return root
+
+
+def tiny_backbone(folder, architecture="test_vit", classes=0, **config):
+    import timm
+    import torch
+    from safetensors.torch import save_file
+
+    torch.manual_seed(0)
+    network = timm.create_model(architecture, num_classes=classes)
+    kept = ("input_size", "fixed_input_size", "mean", "std", "crop_pct", "first_conv", "classifier")
+    settings = {key: network.pretrained_cfg[key] for key in kept} | {"license": "cc0-1.0"}
+    content = {"architecture": architecture, "num_classes": classes, "pretrained_cfg": settings, **config}
+    put(folder / "config.json", json.dumps(content))
+    save_file(network.state_dict(), folder / "model.safetensors")
+    return folder
+
+
+def run(*words, env=None, cwd=None):
+    command = [sys.executable, "-m", "florula", *map(str, words)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | (env or {}), cwd=cwd)
+
+
+def rows_of(text):
+    return list(csv.DictReader(io.StringIO(text)))
