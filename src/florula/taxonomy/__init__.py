@@ -1,0 +1,1 @@
+"""Names, the label table with its ranks, and checklists."""

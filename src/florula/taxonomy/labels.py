@@ -1,0 +1,125 @@
+"""The label table: one row a class, in the order of a model's scores."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from florula.errors import FlorulaError, some
+from florula.progress import log
+from florula.taxonomy.names import MAX_LABEL_LENGTH, parse_name
+
+RANKS = ("genus", "family", "order", "class")
+DETAILS = (*RANKS, "common_name")
+COLUMNS = ("species", "key", "class_id", *DETAILS)
+
+
+def read_names(labels: pl.Series) -> pl.DataFrame:
+    """`species`, `key`, `parsed_genus` and `is_species` for each distinct label."""
+    distinct = labels.drop_nulls().unique(maintain_order=True)
+    if (too_long := distinct.filter(distinct.str.len_chars() > MAX_LABEL_LENGTH)).len():
+        raise FlorulaError(f"The label '{too_long[0][:60]}...' is longer than {MAX_LABEL_LENGTH} characters.")
+    schema = {"key": pl.String, "parsed_genus": pl.String, "is_species": pl.Boolean}
+    names = pl.DataFrame([parse_name(label) for label in distinct], schema=schema, orient="row")
+    genera = names["parsed_genus"].drop_nulls().str.to_lowercase().unique().to_list()
+    first_word = pl.col("key").str.extract(r"^(\S+) ")
+    return names.with_columns(
+        species=distinct,
+        # "Prunus mahaleb" does not look Latin, but "Prunus avium" beside it shows that it is.
+        parsed_genus=pl.col("parsed_genus").fill_null(
+            pl.when(first_word.is_in(genera)).then(first_word.str.to_titlecase())
+        ),
+        is_species=pl.col("is_species") & ~pl.col("key").is_in(genera),
+    )
+
+
+def _commonest(rows: pl.DataFrame, by: list[str], column: str) -> pl.DataFrame:
+    counted = rows.drop_nulls(column).group_by(*by, column, maintain_order=True).agg(pl.col("count").sum())
+    return counted.sort("count", descending=True, maintain_order=True).unique(by, keep="first").drop("count")
+
+
+def _fill_upward(table: pl.DataFrame) -> pl.DataFrame:
+    """A species with no family takes its genus's, where the other species of that genus agree on one."""
+    for lower, higher in pairwise(RANKS):
+        known = pl.col(higher).drop_nulls()
+        agreed = pl.when(known.n_unique() == 1).then(known.first()).over(lower)
+        table = table.with_columns(pl.col(higher).fill_null(pl.when(pl.col(lower).is_not_null()).then(agreed)))
+    return table
+
+
+@dataclass(frozen=True)
+class Labels:
+    table: pl.DataFrame
+    """`COLUMNS`, all text. `key` repeats only for homonyms, which differ in `class_id`."""
+
+    def __len__(self) -> int:
+        return self.table.height
+
+    @classmethod
+    def from_rows(cls, rows: pl.DataFrame) -> "Labels":
+        """The classes named by rows with `species`, `class_id` and `DETAILS`, sorted by name."""
+        rows = rows.group_by("species", "class_id", *DETAILS, maintain_order=True).len("count")
+        rows = rows.join(read_names(rows["species"]), on="species", maintain_order="left").filter("is_species")
+        ids = pl.col("class_id").drop_nulls()
+        rows = rows.with_columns(
+            pl.col("species").str.normalize("NFC"),
+            pl.col("class_id").fill_null(ids.first().over("key", "species")),
+            pl.col("genus").fill_null(pl.col("parsed_genus")),
+        ).with_columns(
+            pl.col("class_id").fill_null(ids.first().over("key")).fill_null(""),
+            *(pl.col(rank).str.to_titlecase().str.extract(r"^(?:× ?)?(.*)$") for rank in RANKS),
+        )
+        by = ["key", "class_id"]
+        table = _commonest(rows, by, "species")
+        for column in DETAILS:
+            table = table.join(_commonest(rows, by, column), on=by, how="left")
+        table = table.sort(by).with_columns(pl.col("class_id").replace("", None))
+        return cls(_fill_upward(table).select(COLUMNS))
+
+    def report_spellings(self, labels: pl.Series) -> None:
+        """Says which of the labels were joined, and which were kept apart though they share a name."""
+        homonyms = self.table.filter(pl.col("key").is_duplicated())
+        if homonyms.height:
+            shown = (f"{name} (id {id_})" for name, id_ in homonyms.select("species", "class_id").iter_rows())
+            log.warning("Same name, different ids, so separate classes: %s.", some(shown, homonyms.height, 6))
+        if labels.n_unique() > len(self):
+            names = read_names(labels.str.normalize("NFC")).filter("is_species")
+            groups = names.join(homonyms, on="key", how="anti").group_by("key", maintain_order=True).agg("species")
+            joined = groups.filter(pl.col("species").list.len() > 1)["species"].list.join(" = ")
+            if joined.len():
+                log.warning("Spellings taken as one species: %s.", some(joined, joined.len()))
+
+    def index_of(self, rows: pl.DataFrame) -> NDArray[np.int64]:
+        """The class of each row's `species` and `class_id`, or -1. Names decide; ids settle homonyms."""
+        asked = rows.select("species", "class_id")
+        ours = self.table.with_row_index("index")
+        by_key: dict[str, list[tuple[int, str, str | None]]] = {}
+        for index, species, key, class_id in ours.select("index", "species", "key", "class_id").iter_rows():
+            by_key.setdefault(key, []).append((index, species, class_id))
+        by_id = dict(ours.drop_nulls("class_id").select("class_id", "index").iter_rows())
+        spelt = dict(ours.select("species", "key").iter_rows())
+
+        def find(species: str | None, class_id: str | None) -> int:
+            if species is None:
+                return -1
+            found = by_key.get(spelt.get(species) or parse_name(species).key, [])
+            if len(found) > 1:
+                found = [f for f in found if f[2] == class_id] or [f for f in found if f[1] == species]
+            if not found and species == class_id:  # a table that gives ids and no names
+                return by_id.get(class_id, -1)
+            return found[0][0] if found else -1
+
+        distinct = asked.unique()
+        indices = pl.Series([find(*row) for row in distinct.iter_rows()], dtype=pl.Int64)
+        joined = asked.join(
+            distinct.with_columns(index=indices), on=asked.columns, nulls_equal=True, maintain_order="left"
+        )
+        return joined["index"].to_numpy().copy()
+
+    def groups(self, rank: str) -> tuple[list[str], NDArray[np.int64]]:
+        """The taxa of a rank, and each class's index among them; -1 where it has none."""
+        column = self.table[rank]
+        indices = column.rank("dense").cast(pl.Int64).fill_null(0).to_numpy() - 1
+        return column.drop_nulls().unique().sort().to_list(), indices
