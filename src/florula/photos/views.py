@@ -1,0 +1,50 @@
+"""How a photo becomes the square arrays that a network takes."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+Fit = Literal["centre", "squash"]
+Pixels = NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class View:
+    size: int
+    fit: Fit = "centre"
+    """The centre square, or the whole frame squashed to a square."""
+    ten_crop: float = 0.0
+    """If above 0, ten crops are taken, each with this share of the square's side."""
+
+    @property
+    def count(self) -> int:
+        return 10 if self.ten_crop else 1
+
+    def square(self, image: Image.Image) -> Image.Image:
+        width, height = image.size
+        across, down = (min(image.size),) * 2 if self.fit == "centre" else image.size
+        box = ((width - across) / 2, (height - down) / 2, (width + across) / 2, (height + down) / 2)
+        return image.resize((self.size, self.size), Image.Resampling.BICUBIC, box)
+
+    def arrays(self, image: Image.Image) -> Pixels:
+        """[count, size, size, 3]. Ten crops are the four corners and the centre, then their mirrors."""
+        square = self.square(image)
+        if not self.ten_crop:
+            return np.array(square)[None]
+        boxes = crop_boxes(self.size, round(self.size * self.ten_crop))
+        crops = np.array([square.crop(box).resize(square.size, Image.Resampling.BILINEAR) for box in boxes])
+        return np.concatenate([crops, crops[:, :, ::-1]])
+
+
+def sketch_of(image: Image.Image) -> bytes:
+    """8 x 8 grey values: enough to tell whether two photos have the same composition."""
+    return image.resize((8, 8), Image.Resampling.BOX).convert("L").tobytes()
+
+
+def crop_boxes(size: int, crop: int) -> list[tuple[int, int, int, int]]:
+    far = size - crop
+    corners = [(0, 0), (far, 0), (0, far), (far, far), (far // 2, far // 2)]
+    return [(left, top, left + crop, top + crop) for left, top in corners]
