@@ -1,0 +1,1 @@
+"""One table of photos, whatever the source."""

@@ -1,0 +1,53 @@
+"""Reading `species/photo` and `species/observation/photo`, optionally under `train`, `val` and `test`."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+
+from florula.catalog.frame import Reading, of_files
+from florula.catalog.levels import Folders, species_folders
+from florula.catalog.walking import photos_under
+from florula.catalog.words import ORGANS, SPLITS
+
+REVIEW_FOLDER = "_review"
+
+
+def _text(name: str) -> str:
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def _paths(root: Path, photos: Sequence[tuple[str, ...]]) -> list[str]:
+    return [str(root.joinpath(*parts)) for parts in photos]
+
+
+def read_unlabelled(root: Path) -> pl.DataFrame:
+    return of_files(_paths(root, photos_under(root)))
+
+
+def _without_split(folders: Folders) -> tuple[str | None, Folders]:
+    texts = tuple(map(_text, folders))
+    for index, name in enumerate(texts):
+        if split := SPLITS.get(name.casefold()):
+            return split, texts[:index] + texts[index + 1 :]
+    return None, texts
+
+
+def read_labelled(root: Path, reading: Reading) -> pl.DataFrame:
+    photos = [parts for parts in photos_under(root) if REVIEW_FOLDER not in parts]
+    splits = {folders: _without_split(folders) for folders in {parts[:-1] for parts in photos}}
+    species = species_folders(str(root), {rest for _, rest in splits.values()}, reading.species_level)
+
+    def describe(folders: Folders) -> tuple[str | None, ...]:
+        split, rest = splits[folders]
+        label, depth = species.get(rest, (None, len(rest)))
+        organ = next((ORGANS[name.casefold()] for name in rest[depth:] if name.casefold() in ORGANS), None)
+        others = [name for name in rest[depth:] if name.casefold() not in ORGANS]
+        observation = "/".join([*rest[:depth], *others]) if others else None
+        return label and label.strip(), observation, organ, split
+
+    described = {folders: describe(folders) for folders in splits}
+    rows = [described[parts[:-1]] for parts in photos]
+    names = ("species", "observation_id", "organ", "split")
+    return of_files(_paths(root, photos), **{name: [row[i] for row in rows] for i, name in enumerate(names)})

@@ -1,0 +1,116 @@
+"""Any mix of folders, tables, files, data frames and photos in memory, as one catalog."""
+
+import glob
+import os
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from PIL import Image
+
+from florula.catalog import folders, plain_table
+from florula.catalog.frame import Catalog, Reading, conform, of_files
+from florula.errors import FlorulaError
+from florula.photos.files import PHOTO_SUFFIXES, Source, locate
+from florula.tables.reading import TABLE_SUFFIXES, from_frame, read_table
+
+Inputs = str | os.PathLike[str] | bytes | Image.Image | pl.DataFrame | Iterable[Any]
+"""One input or a list of them. A pandas frame also serves."""
+
+
+def _is_frame(given: object) -> bool:
+    return hasattr(given, "columns") and hasattr(given, "to_dict")
+
+
+def _each(given: Any) -> Iterator[Any]:
+    if isinstance(given, str | os.PathLike):
+        path = locate(Path(given).expanduser())
+        # Windows shells leave wildcards to the program.
+        matches = [] if os.path.exists(path) else sorted(glob.glob(str(path), recursive=True))  # noqa: PTH110, PTH207
+        if matches:
+            found = [Path(match) for match in matches]
+            wanted = [match for match in found if match.is_dir() or _is_photo_name(match)]
+            yield from wanted or found
+        else:
+            yield path
+    elif isinstance(given, bytes | Image.Image) or _is_frame(given):
+        yield given
+    elif isinstance(given, Iterable) and not hasattr(given, "shape") and not hasattr(given, "read"):
+        for item in given:
+            yield from _each(item)
+    elif len(getattr(given, "shape", ())) == 1:  # a column of paths
+        yield from _each(list(given))
+    else:
+        raise FlorulaError(f"Florula takes paths, data frames, bytes and PIL images, not {type(given).__name__}.")
+
+
+def _is_photo_name(path: Path) -> bool:
+    return path.suffix.lower() in PHOTO_SUFFIXES
+
+
+def _is_single_file(item: object) -> bool:
+    return isinstance(item, Path) and not item.is_dir() and item.suffix.lower() not in TABLE_SUFFIXES
+
+
+def as_polars(frame: Any) -> pl.DataFrame:
+    if isinstance(frame, pl.DataFrame):
+        return frame
+    columns = frame.astype(object).where(frame.notna(), None).to_dict("list")
+    return pl.DataFrame({str(name): pl.Series(values, strict=False) for name, values in columns.items()})
+
+
+def _read_frame(given: Any, held: list[Source], reading: Reading, labelled: bool) -> pl.DataFrame:
+    name = "the data frame"
+    frame = as_polars(given)
+    heading = plain_table.vocabulary(reading).match(frame.columns, name, ["path"])["path"]
+    if not frame.height or not isinstance(frame[heading][0], bytes | Image.Image):
+        return plain_table.read_plain_table(from_frame(frame), Path(), name, reading, labelled)
+    places = pl.int_range(len(held), len(held) + frame.height, eager=True)
+    held.extend(frame[heading].to_list())
+    table = from_frame(frame.with_columns(("photo " + (places + 1).cast(pl.String)).alias(heading)))
+    found = plain_table.match_columns(table, name, reading, labelled)
+    return conform(plain_table.interpret(table, found, name).with_columns(held=places))
+
+
+def _read_one(item: Any, held: list[Source], reading: Reading, labelled: bool) -> pl.DataFrame:
+    if _is_frame(item):
+        return _read_frame(item, held, reading, labelled)
+    if not isinstance(item, Path):
+        if labelled:
+            raise FlorulaError("A photo by itself has no label. Give a folder, a table or a data frame.")
+        held.append(item)
+        return conform(pl.DataFrame({"path": [f"photo {len(held)}"], "held": [len(held) - 1]}))
+    if item.is_dir():
+        return folders.read_labelled(item, reading) if labelled else folders.read_unlabelled(item)
+    table = read_table(item, plain_table.vocabulary(reading).known)
+    return plain_table.read_plain_table(table, item.parent, str(item), reading, labelled)
+
+
+def _read_files(paths: list[Path], labelled: bool) -> pl.DataFrame:
+    for path in paths:
+        # One missing photo among others is an error row; a mistyped folder is refused.
+        if not path.exists() and (labelled or not _is_photo_name(path) or not any(map(Path.exists, paths))):
+            raise FlorulaError(f"{path} does not exist.")
+    if labelled:
+        raise FlorulaError(f"{paths[0]} is not a folder or a table ({', '.join(sorted(TABLE_SUFFIXES))}).")
+    return of_files([str(path) for path in paths])
+
+
+def read_catalog(given: Inputs, reading: Reading | None = None, *, labelled: bool) -> Catalog:
+    """With `labelled`, folder names are species and tables need a species column."""
+    reading = reading or Reading()
+    held: list[Source] = []
+    parts: list[tuple[str, pl.DataFrame]] = []
+    for are_files, run in groupby(_each(given), _is_single_file):
+        items = list(run)
+        if are_files:
+            parts.append((str(items[0]), _read_files(items, labelled)))
+        else:
+            names = (str(item) if isinstance(item, Path) else "the data" for item in items)
+            parts.extend(zip(names, (_read_one(item, held, reading, labelled) for item in items), strict=True))
+    if not parts:
+        raise FlorulaError("No photos were given.")
+    frames = [part.with_columns(origin=pl.lit(index, pl.UInt32)) for index, (_, part) in enumerate(parts)]
+    return Catalog(pl.concat(frames, how="diagonal"), [name for name, _ in parts], held)
