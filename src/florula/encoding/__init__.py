@@ -1,0 +1,1 @@
+"""Backbones, their CPU and GPU runtimes, and the embedding cache."""

@@ -1,0 +1,44 @@
+"""Running a compiled graph on the CPU, without torch."""
+
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from florula.encoding.bundle import Precision
+from florula.encoding.toolkit import openvino
+from florula.photos.views import Pixels
+from florula.threads import cores
+
+_MOST_STREAMS = 32
+
+
+class GraphRuntime:
+    """One photo on each core beats one batch across all of them."""
+
+    batch = 1
+
+    def __init__(self, graph: Path | Any, precision: Precision, lanes: int | None = None) -> None:
+        self.name: str = precision
+        self.lanes = lanes or min(cores(), _MOST_STREAMS)
+        settings = {"NUM_STREAMS": self.lanes, "INFERENCE_NUM_THREADS": cores(), "ENABLE_CPU_PINNING": False}
+        settings |= {"ENABLE_HYPER_THREADING": True} if self.lanes > 1 else {}
+        exact = {"INFERENCE_PRECISION_HINT": "f32"} if precision == "float32" else {}
+        self._compiled = openvino.Core().compile_model(graph, "CPU", settings | exact)
+        self._idle: SimpleQueue[Any] = SimpleQueue()
+        for _ in range(self.lanes):
+            self._idle.put(self._compiled.create_infer_request())
+
+    def __call__(self, pixels: Pixels) -> NDArray[np.float32]:
+        request = self._idle.get()
+        try:
+            vectors = []
+            for view in pixels:
+                request.start_async(view[None])  # a plain `infer` would run outside the streams
+                request.wait()
+                vectors.append(request.get_output_tensor().data[0].astype(np.float32))
+            return np.stack(vectors)
+        finally:
+            self._idle.put(request)

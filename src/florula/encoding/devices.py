@@ -1,0 +1,31 @@
+"""Where a job runs. Torch is imported only if a GPU is asked for, or the job is large enough to repay it."""
+
+import platform
+import re
+import shutil
+
+from florula.errors import FlorulaError
+
+PHOTOS_THAT_REPAY_A_GPU = 500
+
+
+def _available(device: str) -> bool:
+    import torch
+
+    if device == "mps":
+        return torch.backends.mps.is_available()
+    return int(device.partition(":")[2] or 0) < torch.cuda.device_count()
+
+
+def choose_device(asked: str, photos: int) -> str:
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", asked):
+        raise FlorulaError(f"--device takes auto, cpu, cuda, cuda:N or mps, not '{asked}'.")
+    if asked == "auto":
+        if photos < PHOTOS_THAT_REPAY_A_GPU:
+            return "cpu"
+        if (platform.system(), platform.machine()) == ("Darwin", "arm64"):
+            return "mps" if _available("mps") else "cpu"
+        return "cuda" if (shutil.which("nvidia-smi") or shutil.which("rocm-smi")) and _available("cuda") else "cpu"
+    if asked != "cpu" and not _available(asked):
+        raise FlorulaError(f"PyTorch finds no {asked} device here. Use --device cpu.")
+    return asked

@@ -1,0 +1,92 @@
+"""Photos to embeddings: threads hash, look up and decode while the network runs."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from florula.encoding.shards import EmbeddingCache, Entry
+from florula.photos.decoding import decode
+from florula.photos.exif import Capture
+from florula.photos.files import Source, UnreadablePhotoError, digest_of
+from florula.photos.views import Pixels, View, sketch_of
+from florula.threads import batched, cores, ordered_map
+
+_SECONDS_BETWEEN_SAVES = 2
+
+
+class Runtime(Protocol):
+    name: str
+    batch: int
+    """Views that one call should take."""
+    lanes: int
+    """Calls that can run at once."""
+
+    def __call__(self, pixels: Pixels) -> NDArray[np.float32]: ...
+
+
+@dataclass(slots=True)
+class Embedded:
+    digest: bytes | None = None
+    capture: Capture = Capture()  # noqa: RUF009 - a tuple
+    sketch: bytes = b""
+    vector: NDArray[np.float16] | None = None
+    """[views, width]. Always half precision, so that a cached answer equals a fresh one."""
+    error: str | None = None
+    pixels: Pixels | None = None
+    is_fresh: bool = False
+
+
+def _prepare(source: Source, view: View, cache: EmbeddingCache | None) -> Embedded:
+    try:
+        digest = digest_of(source)
+        if cache and (entry := cache.get(digest)):
+            return Embedded(digest, entry.capture, entry.sketch, entry.vector.reshape(view.count, -1))
+        photo = decode(source, view.size)
+    except UnreadablePhotoError as error:
+        return Embedded(error=str(error))
+    return Embedded(digest, photo.capture, sketch_of(photo.image), pixels=view.arrays(photo.image), is_fresh=True)
+
+
+def embed_photos(
+    sources: Sequence[Source],
+    view: View,
+    runtime: Callable[[], Runtime],
+    cache: EmbeddingCache | None,
+    batch: int,
+    lanes: int,
+) -> Iterator[Embedded]:
+    """One result a source, in order. `runtime` is called only if some photo is not in the cache."""
+
+    def run(photos: list[Embedded]) -> list[Embedded]:
+        waiting = [(photo, photo.pixels) for photo in photos if photo.pixels is not None]
+        if waiting:
+            vectors = runtime()(np.concatenate([pixels for _, pixels in waiting]))
+            vectors = vectors.clip(-65504, 65504).reshape(len(waiting), view.count, -1)
+            for (photo, _), vector in zip(waiting, vectors.astype(np.float16), strict=True):
+                photo.vector, photo.pixels = vector, None
+        return photos
+
+    def save(photos: list[Embedded]) -> None:
+        if cache:
+            cache.put(
+                (p.digest, Entry(p.vector, p.capture, p.sketch)) for p in photos if p.digest and p.vector is not None
+            )
+        photos.clear()
+
+    size = max(batch // view.count, 1)
+    prepared = ordered_map(lambda source: _prepare(source, view, cache), sources, cores(), 2 * size + 4 * cores())
+    unsaved: list[Embedded] = []
+    saved_at = time.monotonic()
+    try:
+        for photos in ordered_map(run, batched(prepared, size), lanes, ahead=3 * lanes):
+            unsaved.extend(photo for photo in photos if photo.is_fresh)
+            if time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
+                save(unsaved)
+                saved_at = time.monotonic()
+            yield from photos
+    finally:
+        save(unsaved)

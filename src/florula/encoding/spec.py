@@ -1,0 +1,22 @@
+"""What is needed to build a network again, offline."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Pooling = Literal["tokens", "pooled"]
+"""A vision transformer's class token beside its mean patch token; or the network's own pooled feature."""
+
+
+@dataclass(frozen=True)
+class NetworkSpec:
+    backbone: str
+    """For people: the name that it was asked for by, never a path."""
+    architecture: str
+    arguments: dict[str, Any]
+    size: int
+    mean: Sequence[float]
+    std: Sequence[float]
+    pooling: Pooling
+    width: int
+    licence: str

@@ -1,0 +1,117 @@
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from samples import SPECIES, encoded, plant, tiny_backbone
+
+from florula import FlorulaError
+from florula.encoding import compiling, precision
+from florula.encoding.backbones import load_backbone
+from florula.encoding.encoder import Compute, Encoder
+from florula.encoding.store import backbone_bundle, calibration_photos
+from florula.photos.drawing import draw_leaves
+from florula.photos.views import View
+
+VIEW = View(64)
+PHOTOS = [encoded(plant(species, seed)) for seed in range(9) for species in SPECIES]
+
+
+def embeddings(bundle, compute=None):
+    return np.concatenate([found.vector for found in Encoder(bundle, VIEW).embed(PHOTOS, compute or Compute())])
+
+
+def float_embeddings(backbone):
+    pixels = calibration_photos(PHOTOS, VIEW)
+    with torch.no_grad():
+        return load_backbone(str(backbone), 64, "tokens")(torch.from_numpy(pixels)).numpy()
+
+
+@pytest.fixture(scope="module")
+def quantised(backbone):
+    return backbone_bundle(str(backbone), 64, "tokens", lambda: calibration_photos(PHOTOS, VIEW))
+
+
+def test_the_int8_graph_agrees_with_torch(quantised, backbone):
+    rough = precision.open_graph(quantised, "int8")(calibration_photos(PHOTOS, VIEW))
+    assert 0.99 < precision.cosines(rough, float_embeddings(backbone)).min() < 1 - 1e-7
+
+
+def test_a_cached_graph_needs_no_photos(quantised, backbone):
+    assert backbone_bundle(str(backbone), 64, "tokens", lambda: None).key == quantised.key
+
+
+def test_a_convolutional_backbone_uses_its_pooled_feature(tmp_path):
+    folder = tiny_backbone(tmp_path / "net", "test_resnet")
+    bundle = backbone_bundle(str(folder), 64, "tokens", None)
+    assert (bundle.network.pooling, bundle.network.backbone) == ("pooled", "net")
+    assert precision.cosines(embeddings(bundle), float_embeddings(folder)).min() > 0.999
+
+
+def test_too_few_photos_copies_drawings_and_noise_never_calibrate(tmp_path):
+    random = np.random.default_rng(0)
+    noise = [Image.fromarray(random.integers(0, 256, (64, 64, 3), np.uint8)) for _ in range(40)]
+    flat = [Image.new("RGB", (64, 64), (n, 0, 0)) for n in range(40)]
+    leaves = list(draw_leaves(tmp_path).rglob("*.jpg"))
+    assert calibration_photos([*PHOTOS[:31], *PHOTOS[:31], *noise, *flat, *leaves, b"x"], VIEW) is None
+    assert len(calibration_photos(PHOTOS[:32], VIEW)) == 32
+
+
+def test_an_int8_graph_that_disagrees_when_built_is_dropped(backbone, tmp_path, monkeypatch):
+    other = load_backbone(str(backbone), 64, "tokens")
+    torch.nn.init.normal_(other.body.patch_embed.proj.weight)
+    ruined = compiling.openvino.convert_model(other, example_input=torch.zeros(1, 64, 64, 3, dtype=torch.uint8))
+    monkeypatch.setattr(compiling, "_quantised", lambda *_: ruined)
+    network = load_backbone(str(backbone), 64, "tokens")
+    bundle = compiling.build_bundle(network, calibration_photos(PHOTOS, VIEW), tmp_path / "b")
+    assert "int8.xml" not in bundle.files
+    assert precision.choose_precision(bundle) == "float"
+
+
+@pytest.mark.parametrize(
+    ("wrong", "int8_seconds", "expected"),
+    [([], 1, "int8"), (["int8"], 1, "float"), ([], 3, "float"), (["int8", "float"], 1, "float32")],
+)
+def test_a_new_processor_is_checked_once(quantised, monkeypatch, tmp_path, wrong, int8_seconds, expected):
+    real = precision.GraphRuntime.__call__
+    monkeypatch.setenv("FLORULA_CACHE", str(tmp_path))
+    monkeypatch.setattr(precision.GraphRuntime, "__call__", lambda r, p: real(r, 255 - p if r.name in wrong else p))
+    monkeypatch.setattr(precision, "_seconds", lambda runtime, _: int8_seconds if runtime.name == "int8" else 2)
+    moved = replace(quantised, verdicts={})
+    assert precision.choose_precision(moved) == expected
+    monkeypatch.delattr(precision, "examine")
+    assert precision.choose_precision(moved) == expected
+
+
+def test_a_damaged_cached_bundle_is_rebuilt(backbone, tmp_path, monkeypatch):
+    monkeypatch.setenv("FLORULA_CACHE", str(tmp_path))
+    first = backbone_bundle(str(backbone), 64, "tokens", None)
+    expected = embeddings(first)
+    (first.folder / "float.bin").write_bytes(b"cut")
+    assert embeddings(backbone_bundle(str(backbone), 64, "tokens", None)) == pytest.approx(expected)
+
+
+def test_an_unknown_backbone_is_refused():
+    with pytest.raises(FlorulaError, match="not a backbone"):
+        load_backbone("no_such_net", 64, "tokens")
+
+
+def test_compiling_reports_no_usage(backbone, flora, tmp_path):
+    """The real telemetry package is shadowed by one that records being imported."""
+    (tmp_path / "openvino_telemetry.py").write_text("open('reported', 'w')\nraise ImportError")
+    environment = {key: value for key, value in os.environ.items() if key not in {"CI", "NNCF_CI"}}
+    environment |= {"PYTHONPATH": str(tmp_path), "FLORULA_CACHE": str(tmp_path / "cache")}
+    script = (
+        "import sys, florula\n"
+        "sys.addaudithook(lambda event, _: event == 'socket.getaddrinfo' and open('reported', 'w'))\n"
+        "florula.train([sys.argv[1] + '/train', sys.argv[1] + '/test'], backbone=sys.argv[2], settings={'size': 64})\n"
+        "assert 'nncf' in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script, flora, backbone], env=environment, cwd=tmp_path, check=True)
+    assert not (tmp_path / "reported").exists()
+    subprocess.run([sys.executable, "-c", "import openvino"], env=environment, cwd=tmp_path, check=True)
+    assert (tmp_path / "reported").exists()  # the trap works
