@@ -1,0 +1,1 @@
+"""Array functions from scores to answers."""

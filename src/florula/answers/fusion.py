@@ -1,0 +1,37 @@
+"""Joining the scores of several members."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from florula.arrays import Floats, Indices, safe_log, softmax
+
+
+class Vote(NamedTuple):
+    logits: Floats
+    """[len(observations), len(species)]"""
+    observations: Indices
+    species: Indices
+    weights: Floats
+    """[len(observations)]"""
+
+
+def mix(votes: Sequence[Vote], observations: int, species: int) -> Floats:
+    """Logits whose softmax is the weighted mean of the votes' probabilities, aligned by species.
+
+    Each row keeps the mean level of the votes' logits, which says how familiar the photo is.
+    """
+    if len(votes) == 1 and votes[0].logits.shape == (observations, species):
+        return votes[0].logits
+    shares = np.zeros((observations, species), np.float32)
+    level, total = np.zeros((2, observations, 1), np.float32)
+    for vote in votes:
+        probabilities, normaliser = softmax(vote.logits)
+        weights = vote.weights[:, None]
+        whole = vote.logits.shape == shares.shape
+        shares[... if whole else np.ix_(vote.observations, vote.species)] += weights * probabilities
+        level[vote.observations] += weights * normaliser
+        total[vote.observations] += weights
+    total = np.maximum(total, np.float32(1e-12))
+    return safe_log(shares / total) + level / total

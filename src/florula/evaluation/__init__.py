@@ -1,0 +1,1 @@
+"""Metrics, run files, data checks and reports."""

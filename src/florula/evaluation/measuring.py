@@ -1,0 +1,124 @@
+"""Measuring a model on labelled photos."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from florula.catalog.frame import Catalog
+from florula.catalog.observations import by_observation, with_places
+from florula.encoding.encoder import Compute
+from florula.errors import FlorulaError, some
+from florula.evaluation.metrics import ranks_of, summarise
+from florula.model.identifier import Identifier
+from florula.model.scoring import Scored, score_catalog
+from florula.progress import log
+from florula.taxonomy.labels import Labels, read_names
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    observations: int
+    top1: float
+    top5: float
+    mrr: float
+    ma_mrr: float
+    photos: int
+    species: int
+    unknown_species: list[str]
+    """In the data and not in the model. Their observations count, and score 0."""
+    unknown_observations: int
+    unreadable_photos: int
+    """An observation with no readable photo counts, and scores 0."""
+    overlap: int
+    """Observations that share a photo or an observation id with the training data."""
+    details: pl.DataFrame = field(repr=False, compare=False)
+    """One row an observation, with the `rank` of its true species (0 if not among the first 30)."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {part.name: getattr(self, part.name) for part in fields(self) if part.compare}
+
+
+def labelled_observations(catalog: Catalog, labels: Labels) -> Catalog:
+    """Grouped, with each photo's `label`: its class in the model, or a negative number for each stranger."""
+    frame = catalog.frame
+    known = labels.index_of(frame)
+    if (known < 0).any():
+        names = read_names(frame["species"].filter(known < 0))
+        numbers = -names["key"].rank("dense").cast(pl.Int64)
+        known[known < 0] = frame["species"].filter(known < 0).replace_strict(names["species"], numbers).to_numpy()
+    grouped = by_observation(with_places(catalog.with_frame(frame.with_columns(label=known))), by_species=True)
+    ids = grouped.frame.drop_nulls("observation_id").unique("group", maintain_order=True)
+    mixed = ids.filter(pl.struct("origin", "observation_id").is_duplicated())["observation_id"].unique().sort()
+    if mixed.len():
+        log.warning("Observation ids with several species count once for each: %s.", some(mixed, mixed.len()))
+    return grouped
+
+
+def truth_of(scored: Scored) -> np.ndarray:
+    firsts = scored.photos.filter(pl.col("error").is_null()).unique("group", keep="first", maintain_order=True)
+    return firsts["label"].to_numpy()
+
+
+def _details(scored: Scored) -> pl.DataFrame:
+    ranks = pl.DataFrame({"group": scored.groups, "rank": ranks_of(scored.logits, truth_of(scored))})
+    observations = scored.photos.group_by(pl.col("group").cast(pl.Int64), maintain_order=True).agg(
+        pl.col("observation", "observation_id", "species", "label", "path").first(),
+        "digest",
+        photos=pl.len(),
+        unreadable=pl.col("error").count(),
+        error=pl.format("{}: {}", "path", "error").drop_nulls().first(),
+        organ=pl.when(pl.col("organ").n_unique() == 1).then(pl.col("organ").first()).otherwise(pl.lit("several")),
+    )
+    return observations.join(ranks, on="group", how="left", maintain_order="left").with_columns(
+        pl.col("rank").fill_null(0)
+    )
+
+
+def _overlapping(details: pl.DataFrame, learned: pl.DataFrame) -> pl.Series:
+    by_content = details.select("group", "digest").explode("digest").join(learned, on="digest", how="semi")
+    by_id = details.join(learned, on=["label", "observation_id"], how="semi")
+    return details["group"].is_in(pl.concat([by_content["group"], by_id["group"]]).implode())
+
+
+def measure(
+    identifier: Identifier,
+    catalog: Catalog,
+    learned: pl.DataFrame,
+    compute: Compute,
+    watch: Callable[[Scored], None] = lambda _: None,
+) -> Evaluation:
+    """`learned` is the model's memory of its photos, and `watch` is shown each chunk's scores."""
+    parts = []
+    for scored in score_catalog(identifier, labelled_observations(catalog, identifier.labels), compute):
+        parts.append(_details(scored))
+        watch(scored)
+    details = pl.concat(parts)
+    details = details.with_columns(overlap=_overlapping(details, learned)).drop("digest")
+    failures = details["error"].drop_nulls()
+    if details["unreadable"].sum() == details["photos"].sum():
+        raise FlorulaError(f"No photo in {catalog.name} could be read: {some(failures, failures.len(), 3)}.")
+    strangers = details.filter(pl.col("label") < 0)
+    unknown = strangers.unique("label", keep="first")["species"].sort().to_list()
+    seen = details.filter("overlap")["observation"]
+    if failures.len():
+        log.warning("Unreadable photos; an observation with no other scores 0: %s.", some(failures, failures.len()))
+    if unknown:
+        message = "%d observations score 0, since the model lacks their species: %s."
+        log.warning(message, strangers.height, some(unknown, len(unknown)))
+    if seen.len():
+        message = "%d observations overlap with the training data, which flatters the scores: %s."
+        log.warning(message, seen.len(), some(seen, seen.len()))
+    return Evaluation(
+        observations=details.height,
+        **summarise(details["rank"].to_numpy(), details["label"].to_numpy()),
+        photos=int(details["photos"].sum()),
+        species=details["label"].n_unique(),
+        unknown_species=unknown,
+        unknown_observations=strangers.height,
+        unreadable_photos=int(details["unreadable"].sum()),
+        overlap=seen.len(),
+        details=details,
+    )

@@ -1,0 +1,72 @@
+"""Dictionaries: a mean embedding for each species, compared by cosine."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from florula.arrays import Floats, Indices, group_mean, unit
+from florula.heads.statistics import Statistics
+
+COSINE_SCALE = 20.0
+"""Logits a unit of cosine, before calibration."""
+_BLOCK = 4096
+
+
+@dataclass(frozen=True)
+class WhitenedDictionary:
+    centre: Floats
+    """[width]"""
+    whitening: Floats
+    """[width, width]"""
+    prototypes: Floats
+    """[species, width]"""
+
+    def project(self, features: Floats) -> Floats:
+        return unit((features - self.centre) @ self.whitening)
+
+    def logits(self, vectors: NDArray[np.floating], starts: Indices) -> Floats:
+        """[photos, views, width] to [observations, species]: the mean over each observation's photos."""
+        queries = group_mean(self.project(unit_features(vectors)), starts)
+        return (queries * np.float32(COSINE_SCALE)) @ self.prototypes.T
+
+
+def unit_features(vectors: NDArray[np.floating]) -> Floats:
+    return unit(vectors.mean(axis=1, dtype=np.float32))
+
+
+def whitening_matrix(within: NDArray[np.float64], shrinkage: float) -> Floats:
+    """W such that W.T @ C @ W = I, where C is `within` with its eigenvalues shrunk toward their mean."""
+    from scipy.linalg import cholesky, lapack
+
+    shrunk = (1 - shrinkage) * len(within) / np.trace(within) * within + shrinkage * np.eye(len(within))
+    return lapack.dtrtri(cholesky(shrunk, check_finite=False))[0].astype(np.float32)
+
+
+def fit_whitened(statistics: Statistics, shrinkage: float) -> WhitenedDictionary:
+    species, width = statistics.present, statistics.sums.shape[1]
+    within = statistics.within()
+    means = statistics.means(species)
+    if np.trace(within) < 1e-5 * statistics.counts.sum():  # no species has two different photos
+        return WhitenedDictionary(np.zeros(width, np.float32), np.eye(width, dtype=np.float32), unit(means))
+    head = WhitenedDictionary(means.mean(axis=0), whitening_matrix(within, shrinkage), means)
+    for start in range(0, len(species), _BLOCK):
+        head.prototypes[start : start + _BLOCK] = head.project(means[start : start + _BLOCK])
+    return head
+
+
+@dataclass(frozen=True)
+class DictionaryRule:
+    """How a dictionary follows from its photos. A model keeps this, so that it can grow."""
+
+    kind: Literal["whitened"] = "whitened"
+    shrinkage: float = 0.4
+
+    def features(self, vectors: NDArray[np.floating]) -> Floats:
+        """[photos, views, width] to the [photos, width] that the statistics sum."""
+        return unit_features(vectors)
+
+    def fit(self, statistics: Statistics) -> WhitenedDictionary:
+        """A head over `statistics.present`."""
+        return fit_whitened(statistics, self.shrinkage)

@@ -1,0 +1,122 @@
+"""Opening a model folder. docs/model-format.md describes the format, and `saving` writes it."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import numpy as np
+import polars as pl
+from safetensors.numpy import load_file
+
+from florula.answers.calibration import Calibration
+from florula.checksums import Checksum, DamagedFileError, key_of
+from florula.encoding.bundle import MANIFEST, Bundle
+from florula.encoding.encoder import Encoder
+from florula.errors import FlorulaError
+from florula.heads.dictionary import DictionaryRule
+from florula.heads.kinds import HEADS
+from florula.heads.statistics import Statistics
+from florula.model.identifier import Identifier, Member
+from florula.model.memory import Memory, Recall
+from florula.photos.views import View
+from florula.staging import MODEL_MANIFEST
+from florula.taxonomy.labels import Labels
+
+FORMAT = "florula-model"
+FORMAT_VERSION = 1
+LABELS = "labels.parquet"
+RECIPE = "recipe.toml"
+PHOTOS = "memory/photos.parquet"
+
+_CHECKED_ON_OPENING_BYTES = 32 << 20
+
+
+def id_of(manifest: dict[str, Any]) -> str:
+    """The manifest lists every file's checksum, so its own stands for the whole model."""
+    return key_of({key: value for key, value in manifest.items() if key != "id"})[:12]
+
+
+def _read_manifest(folder: Path) -> dict[str, Any]:
+    path = folder / MODEL_MANIFEST
+    if not path.is_file():
+        fault = f"has no {MODEL_MANIFEST}, so it is not a Florula model" if folder.exists() else "does not exist"
+        raise FlorulaError(f"{folder} {fault}. Give the folder that `florula train` wrote.")
+    try:
+        manifest = json.loads(path.read_bytes())
+        if manifest["format"] != FORMAT:
+            raise ValueError
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise FlorulaError(
+                f"{path} has format version {manifest['format_version']}, from a newer Florula. Upgrade to open it."
+            )
+        names = [PurePosixPath(name.replace("\\", "/")) for name in manifest["files"]]
+        if id_of(manifest) != manifest["id"] or any(n.is_absolute() or ".." in n.parts or ":" in str(n) for n in names):
+            raise ValueError
+    except (ValueError, KeyError, TypeError):
+        raise DamagedFileError(path, "is damaged") from None
+    return manifest
+
+
+@dataclass
+class ModelFolder:
+    path: Path
+    manifest: dict[str, Any]
+
+    @classmethod
+    def open(cls, path: Path) -> "ModelFolder":
+        """Checks every file's size, and the content of small ones. Large ones are checked when first used."""
+        folder = cls(path.absolute(), _read_manifest(path))
+        for name, checksum in folder.checksums.items():
+            if checksum.size <= _CHECKED_ON_OPENING_BYTES and not name.startswith("memory/"):
+                checksum.check(path / name)
+            else:
+                checksum.check_size(path / name)
+        return folder
+
+    @cached_property
+    def checksums(self) -> dict[str, Checksum]:
+        return {name: Checksum(**entry) for name, entry in self.manifest["files"].items()}
+
+    def file(self, name: str) -> Path:
+        return self.checksums[name].check(self.path / name)
+
+    def verify(self) -> None:
+        for name in self.checksums:
+            self.file(name)
+
+    @cached_property
+    def labels(self) -> Labels:
+        return Labels(pl.read_parquet(self.file(LABELS).read_bytes()))
+
+    @cached_property
+    def identifier(self) -> Identifier:
+        encoders = [
+            Encoder(Bundle.open(self.file(f"{entry['folder']}/{MANIFEST}").parent), View(**entry["view"]))
+            for entry in self.manifest["encoders"]
+        ]
+        members = []
+        for index, entry in enumerate(self.manifest["members"]):
+            tensors = load_file(self.file(f"heads/{index}.safetensors"))
+            species = tensors.pop("species")
+            head = HEADS[entry["head"]](**tensors)
+            settings = entry["weight"], entry["organ"], entry["sharpness"]
+            members.append(Member(encoders[entry["encoder"]], head, species, *settings))
+        return Identifier(self.labels, members, Calibration(**self.manifest["calibration"]), self.manifest["id"])
+
+    def recipe(self) -> str:
+        return self.file(RECIPE).read_text(encoding="utf-8")
+
+    def photos(self) -> pl.DataFrame:
+        return pl.read_parquet(self.file(PHOTOS).read_bytes())
+
+    def memory(self) -> Memory:
+        recalls = {}
+        for index, entry in enumerate(self.manifest["members"]):
+            if entry["rule"]:
+                kept = load_file(self.file(f"memory/{index}.safetensors"))
+                statistics = Statistics(kept["counts"], kept["sums"], kept["scatter"].astype(np.float64))
+                rule = DictionaryRule(**entry["rule"])
+                recalls[index] = Recall(rule, statistics, kept["weights"], kept["rows"], kept["vectors"])
+        return Memory(self.photos(), recalls)

@@ -1,0 +1,79 @@
+"""The one model type: a label table, one or more members, and a calibration."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from florula.answers.calibration import Calibration
+from florula.answers.fusion import Vote, mix
+from florula.arrays import Floats, Indices, group_mean, starts_of
+from florula.encoding.encoder import Encoder
+from florula.heads.dictionary import WhitenedDictionary, unit_features
+from florula.heads.kinds import Head
+from florula.taxonomy.labels import Labels
+
+Embeddings = Mapping[str, NDArray[np.float16]]
+"""For each encoder's key, [photos, views, width]."""
+
+
+@dataclass(frozen=True)
+class Member:
+    encoder: Encoder
+    head: Head
+    species: Indices
+    """The rows of the label table that the head scores, ascending."""
+    weight: float = 1.0
+    organ: str | None = None
+    sharpness: float = 1.0
+    """Multiplies its logits before they are mixed with other members'."""
+
+
+@dataclass(frozen=True)
+class Identifier:
+    labels: Labels
+    members: Sequence[Member]
+    calibration: Calibration = field(default_factory=Calibration)
+    id: str = ""
+
+    @property
+    def encoders(self) -> dict[str, Encoder]:
+        """Members that share an encoder embed once."""
+        return {member.encoder.key: member.encoder for member in self.members}
+
+    def routes(self, organs: Sequence[str | None]) -> NDArray[np.bool_]:
+        """[members, photos]. A photo goes to its organ's members, or to all where its organ has none."""
+        served = {member.organ for member in self.members} - {None}
+        rows = [[m.organ in (None, organ) or organ not in served for organ in organs] for m in self.members]
+        return np.array(rows, bool).reshape(len(self.members), len(organs))
+
+    def votes(self, embeddings: Embeddings, groups: Indices, routes: NDArray[np.bool_]) -> list[Vote]:
+        """`groups` numbers each photo's observation 0, 0, 1, ..., with no gaps."""
+        shared = routes / routes.sum(axis=0) if any(m.organ for m in self.members) else routes
+        votes = []
+        for member, route, share in zip(self.members, routes, shared, strict=True):
+            if route.any():
+                starts = starts_of(groups[route])
+                logits = member.head.logits(embeddings[member.encoder.key][route], starts)
+                if member.sharpness != 1:
+                    logits *= member.sharpness
+                weights = member.weight * np.add.reduceat(share[route].astype(np.float32), starts)
+                votes.append(Vote(logits, groups[route][starts], member.species, weights))
+        return votes
+
+    def effective_photos(self, embeddings: Embeddings, groups: Indices) -> Floats:
+        """[observations]. Three shots of one flower count as little more than one; three organs as nearly three."""
+        starts = starts_of(groups)
+        if len(starts) == len(groups):
+            return np.ones(len(starts), np.float32)
+        for member in self.members:
+            if isinstance(member.head, WhitenedDictionary) and member.organ is None:
+                queries = member.head.project(unit_features(embeddings[member.encoder.key]))
+                return 1 / np.maximum(np.square(group_mean(queries, starts)).sum(axis=1), 1e-3)
+        return np.diff(starts, append=len(groups)).astype(np.float32)
+
+    def logits(self, embeddings: Embeddings, groups: Indices, routes: NDArray[np.bool_]) -> Floats:
+        """[observations, species]"""
+        count = int(groups[-1]) + 1 if len(groups) else 0
+        return mix(self.votes(embeddings, groups, routes), count, len(self.labels))

@@ -1,0 +1,33 @@
+import shutil
+
+from samples import SPECIES, plant_folder, put
+
+A, B, C, D = SPECIES[:4]
+
+
+def test_labels_are_joined_by_name(model, tmp_path):
+    plant_folder(tmp_path, {A: 2, C: 2}, first=200)
+    (tmp_path / C).rename(tmp_path / "viola_odorata")
+    found = model.evaluate(tmp_path)
+    assert (found.observations, found.top1, found.ma_mrr, found.overlap) == (4, 1, 1, 0)
+
+
+def test_strangers_and_unreadable_photos_count_and_score_nothing(model, tmp_path):
+    plant_folder(tmp_path, {A: 3, D: 4}, first=200)
+    put(tmp_path / A / "broken.jpg", b"x")
+    found = model.evaluate(tmp_path)
+    assert (found.observations, found.mrr, found.ma_mrr) == (8, 3 / 8, (3 / 4 + 0) / 2)
+    assert (found.unknown_species, found.unknown_observations, found.unreadable_photos) == ([D], 4, 1)
+
+
+def test_observations_are_scored_once_and_overlap_is_reported(model, flora, tmp_path, caplog):
+    plant_folder(tmp_path / "new", {A: 3}, first=200)
+    shutil.copytree(tmp_path / "new" / A, tmp_path / "data" / A / "obs1")
+    put(tmp_path / "data" / B / "renamed.jpg", (flora / "train" / B / "0.jpg").read_bytes())
+    found = model.evaluate(tmp_path / "data")
+    assert (found.observations, found.photos, found.overlap) == (2, 4, 1)
+    assert "renamed.jpg" in caplog.text
+
+
+def test_the_test_split_is_the_default(model, flora):
+    assert (model.evaluate(flora).observations, model.evaluate(flora, split="all").observations) == (9, 33)

@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from florula.evaluation.metrics import ranks_of, summarise
+
+
+def test_worked_example():
+    # Species 7 scores (1 + 1/2 + 0) / 3 = 1/2, and species 9 scores 1/10.
+    found = summarise(np.array([1, 2, 0, 10]), np.array([7, 7, 7, 9]))
+    assert found == pytest.approx({"top1": 0.25, "top5": 0.5, "mrr": 0.4, "ma_mrr": 0.3})
+
+
+def test_only_the_first_thirty_count_and_a_stranger_never_does():
+    logits = np.tile(-np.arange(40, dtype=np.float32), (4, 1))
+    assert ranks_of(logits, np.array([0, 29, 30, -1])).tolist() == [1, 30, 0, 0]
+
+
+@given(st.lists(st.tuples(st.integers(0, 30), st.integers(0, 4)), min_size=1), st.integers(0, 4))
+def test_repeating_a_species_leaves_ma_mrr_alone(pairs, repeated):
+    before = summarise(*np.array(pairs).T)
+    after = summarise(*np.array(pairs + [pair for pair in pairs if pair[1] == repeated]).T)
+    assert after["ma_mrr"] == pytest.approx(before["ma_mrr"])
+    assert 0 <= before["top1"] <= before["mrr"] <= 1
