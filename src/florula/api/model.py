@@ -1,0 +1,111 @@
+"""`Model`: a saved or newly trained identifier."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+from florula.api.options import IdentifyOptions, Options, PathLike, catalog_of, compute_for
+from florula.staging import staged
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from florula.catalog.inputs import Inputs
+    from florula.evaluation.measuring import Evaluation
+    from florula.model.folder import ModelFolder
+
+
+class Model:
+    """Made by `florula.train` and `florula.load`."""
+
+    def __init__(self, folder: ModelFolder, temporary: object = None) -> None:
+        self._folder = folder
+        self._temporary = temporary  # an unsaved model's files last as long as this reference
+
+    def __repr__(self) -> str:
+        return f"<florula.Model {self.id}: {len(self._folder.labels)} species>"
+
+    @property
+    def id(self) -> str:
+        return self._folder.manifest["id"]
+
+    @property
+    def path(self) -> Path:
+        """Its folder, which is a temporary one if it was trained with no output."""
+        return self._folder.path
+
+    @property
+    def photos(self) -> int:
+        """How many it has learned."""
+        return self._folder.manifest["training"]["photos"]
+
+    @property
+    def species(self) -> list[str]:
+        return self._folder.labels.table["species"].to_list()
+
+    @property
+    def estimate(self) -> dict[str, Any] | None:
+        """Its scores on held-out observations at training time, or None if none could be held out."""
+        return self._folder.manifest["training"]["estimate"]
+
+    def info(self) -> dict[str, Any]:
+        """What `florula info --json` prints."""
+        manifest = self._folder.manifest
+        members = [
+            {
+                "backbone": member.encoder.bundle.network.backbone,
+                "licence": member.encoder.bundle.network.licence,
+                **manifest["encoders"][entry["encoder"]]["view"],
+                "precision": member.encoder.precision,
+                **{key: entry[key] for key in ("head", "weight", "organ")},
+                "species": len(member.species),
+            }
+            for member, entry in zip(self._folder.identifier.members, manifest["members"], strict=True)
+        ]
+        return {
+            **{key: manifest[key] for key in ("id", "format_version", "florula_version")},
+            "species": len(self._folder.labels),
+            **manifest["training"],
+            "members": members,
+            "calibration": manifest["calibration"],
+            "recipe": tomllib.loads(self._folder.recipe()),
+        }
+
+    def verify(self) -> None:
+        """Checks every file against its checksum."""
+        self._folder.verify()
+
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        from florula.model.folder import ModelFolder
+        from florula.model.saving import copy_model
+
+        with staged(Path(path), force, is_folder=True) as stage:
+            copy_model(self._folder, stage.draft)
+        if self._folder.path.resolve() == Path(path).resolve():
+            self._folder = ModelFolder.open(Path(path))
+
+    def identify(self, photos: Inputs, **options: Unpack[IdentifyOptions]) -> pl.DataFrame:
+        """The result table: one row an observation, in input order."""
+        import polars as pl
+
+        tables: list[pl.DataFrame] = []
+        self.identify_each(photos, tables.append, **options)
+        return pl.concat(tables)
+
+    def identify_each(
+        self, photos: Inputs, receive: Callable[[pl.DataFrame], None], **options: Unpack[IdentifyOptions]
+    ) -> None:
+        """Hands the result table to `receive` a chunk at a time, and keeps none of it."""
+        from florula.api.identifying import run_identify
+
+        run_identify(self._folder, photos, receive, options)
+
+    def evaluate(self, data: Inputs, *, split: str | None = None, **options: Unpack[Options]) -> Evaluation:
+        from florula.catalog.selection import named_photos, to_evaluate
+        from florula.evaluation.measuring import measure
+
+        catalog = named_photos(to_evaluate(catalog_of(data, options, labelled=True), split), "not scored")
+        return measure(self._folder.identifier, catalog, self._folder.photos(), compute_for(len(catalog), options))

@@ -1,0 +1,80 @@
+"""The keyword arguments that several verbs share."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Literal, TypedDict
+
+from florula.cache import cache_folder
+from florula.staging import Stage, staged
+
+if TYPE_CHECKING:
+    from florula.catalog.frame import Catalog
+    from florula.catalog.inputs import Inputs
+    from florula.encoding.encoder import Compute
+
+PathLike = str | os.PathLike[str]
+
+
+class Options(TypedDict, total=False):
+    species_level: int | None
+    """Which level of folders names the species, from 1."""
+    columns: Mapping[str, str] | None
+    """Our column names, each with the table's heading for it."""
+    root: PathLike | None
+    """The folder that a table's paths start from."""
+    device: str
+    """auto, cpu, cuda, cuda:N or mps."""
+    cache: bool
+    """False keeps embeddings out of the cache."""
+
+
+class IdentifyOptions(Options, total=False):
+    top: int
+    """How many species to list; 5 unless given."""
+    group: Literal["folder", "all"] | None
+    """Makes each folder, or all the photos, one observation."""
+    output: PathLike | None
+    """A .csv, .xlsx, .jsonl or .parquet file to write as well."""
+    force: bool
+    """Replaces outputs that exist."""
+
+
+def catalog_of(data: Inputs, options: Options, *, labelled: bool) -> Catalog:
+    from florula.catalog.frame import Reading
+    from florula.catalog.inputs import read_catalog
+
+    if unknown := sorted(set(options) - set((IdentifyOptions if not labelled else Options).__annotations__)):
+        raise TypeError(f"unexpected keyword argument '{unknown[0]}'")
+    root = options.get("root")
+    reading = Reading(options.get("species_level"), options.get("columns") or {}, Path(root) if root else None)
+    return read_catalog(data, reading, labelled=labelled)
+
+
+def compute_for(photos: int, options: Options, stage: Stage | None = None, *, tuning: bool = False) -> Compute:
+    """Without the cache, embeddings are still kept beside an unfinished output, so that it can resume."""
+    from florula.encoding.devices import PHOTOS_THAT_REPAY_A_GPU, choose_device
+    from florula.encoding.encoder import Compute
+
+    home = cache_folder() if options.get("cache", True) else stage.folder if stage else None
+    device = choose_device(options.get("device", "auto"), PHOTOS_THAT_REPAY_A_GPU if tuning else photos)
+    return Compute(device, home / "embeddings" if home else None)
+
+
+def files_of(catalog: Catalog) -> list[Path]:
+    return [Path(origin) for origin in catalog.origins]
+
+
+@contextmanager
+def model_output(
+    output: PathLike | None, force: bool, inputs: Iterable[Path] = ()
+) -> Iterator[tuple[Stage, Path, TemporaryDirectory[str] | None]]:
+    """A stage, where its model ends up, and the temporary folder that holds it if no output was named."""
+    temporary = TemporaryDirectory(prefix="florula-", ignore_cleanup_errors=True) if output is None else None
+    path = Path(temporary.name, "model") if temporary else Path(output or "")
+    with staged(path, force, is_folder=True, inputs=inputs) as stage:
+        yield stage, path, temporary

@@ -1,0 +1,39 @@
+"""The command line: parse, call the library, print."""
+
+import io
+import logging
+import os
+import sys
+from typing import NoReturn
+
+from florula.cli import building, using  # noqa: F401 - they add their commands
+from florula.cli.arguments import app
+from florula.cli.printing import printable
+from florula.errors import FlorulaError
+from florula.progress import log
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(printable(record.getMessage()), file=sys.stderr)  # looked up late: a progress bar swaps it
+
+
+def _stop(message: str, status: int) -> NoReturn:
+    print(printable(message), file=sys.stderr)
+    sys.exit(status)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    log.handlers, log.propagate = [_Notices()], False
+    log.setLevel(logging.INFO)
+    try:
+        app(prog_name="florula", windows_expand_args=False)
+    except FlorulaError as error:
+        _stop(f"Error: {error}", 2)
+    except BrokenPipeError:
+        os._exit(0)
+    except OSError as error:
+        _stop(f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.", 2)

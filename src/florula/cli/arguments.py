@@ -1,0 +1,59 @@
+"""The application, and the options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from florula.api.options import Options
+from florula.errors import FlorulaError
+from florula.version import __version__
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"florula {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _florula(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Turn labelled plant photos into a species identifier, measure it, and run it."""
+
+
+Data = Annotated[list[Path], typer.Argument(metavar="DATA...", help="Folders or tables of labelled photos.")]
+ModelPath = Annotated[Path, typer.Option("--model", "-m", help="A model folder.")]
+NewModel = Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace an output that exists.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Backbone = Annotated[str | None, typer.Option(help="A timm name, hf-hub:NAME, or a local folder.")]
+SpeciesLevel = Annotated[int | None, typer.Option(metavar="N", help="The level of folders that names the species.")]
+Columns = Annotated[list[str] | None, typer.Option("--column", metavar="OURS=THEIRS", help="Name a table's column.")]
+Root = Annotated[Path | None, typer.Option(help="The folder that a table's paths start from.")]
+Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]
+NoCache = Annotated[bool, typer.Option("--no-cache", help="Keep embeddings out of the cache.")]
+
+
+def pairs(texts: list[str] | None, flag: str) -> dict[str, str]:
+    for text in texts or []:
+        if "=" not in text:
+            raise FlorulaError(f"{flag} takes two parts joined by '=', not '{text}'.")
+    return {key.strip(): value.strip() for key, value in (text.split("=", 1) for text in texts or [])}
+
+
+def shared(
+    species_level: int | None, columns: list[str] | None, root: Path | None, device: str, no_cache: bool
+) -> Options:
+    return Options(
+        species_level=species_level, columns=pairs(columns, "--column"), root=root, device=device, cache=not no_cache
+    )

@@ -1,0 +1,77 @@
+"""The commands that make a model."""
+
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from florula.api import verbs
+from florula.api.model import Model
+from florula.cli import arguments as a
+from florula.cli.printing import print_estimate, print_scores
+
+Settings = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a recipe setting.")]
+
+
+def _settings(texts: list[str] | None) -> dict[str, Any]:
+    from florula.training.recipe import parse_value
+
+    return {key: parse_value(value) for key, value in a.pairs(texts, "--set").items()}
+
+
+def _report(model: Model, path: Path) -> None:
+    print(f"Saved {path}: {len(model.species):,} species from {model.photos:,} photos.")
+    print_estimate(model.estimate)
+
+
+@a.app.command()
+def train(
+    data: a.Data,
+    output: a.NewModel,
+    recipe: Annotated[str, typer.Option(metavar="NAME|FILE", help="A built-in recipe or a TOML file.")] = "default",
+    settings: Settings = None,
+    backbone: a.Backbone = None,
+    force: a.Force = False,
+    species_level: a.SpeciesLevel = None,
+    columns: a.Columns = None,
+    root: a.Root = None,
+    device: a.Device = "auto",
+    no_cache: a.NoCache = False,
+) -> None:
+    """Build a model from labelled photos."""
+    options = a.shared(species_level, columns, root, device, no_cache)
+    chosen = _settings(settings)
+    _report(
+        verbs.train(data, output, recipe=recipe, backbone=backbone, settings=chosen, force=force, **options), output
+    )
+
+
+@a.app.command()
+def demo(
+    photos: Annotated[Path | None, typer.Argument(help="Your labelled photos; without them, drawn leaves.")] = None,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder to work in.")] = Path("florula-demo"),
+    backbone: a.Backbone = None,
+) -> None:
+    """Train a model, report on it, and show what to type next."""
+    model = verbs.demo(photos, output, backbone=backbone)
+    saved = Path(os.path.relpath(model.path)) if not output.is_absolute() else model.path
+    _report(model, saved)
+    new_photos = "NEW_PHOTOS"
+    if photos is None:
+        new_photos = str(output / "leaves" / "test")
+        print("On drawn leaves that it has not seen: ", end="")
+        print_scores(model.evaluate(new_photos).to_dict())
+    program = ["python", "-m", "florula"] if sys.argv[0].endswith("__main__.py") else [sys.argv[0]]
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    print("\nNext, type:")
+    for words in (
+        ["identify", new_photos, "-m", str(saved)],
+        ["info", str(saved)],
+        ["train", "YOUR_PHOTOS", "-o", "my-flora"],
+    ):
+        print("  " + join([*program, *words]))
+    print("YOUR_PHOTOS holds a folder of photos for each species.")

@@ -1,0 +1,81 @@
+"""Results as people read them."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_METRICS = {"top1": "top-1", "top5": "top-5", "mrr": "MRR", "ma_mrr": "MA-MRR"}
+
+
+def printable(text: str) -> str:
+    """A label or file name must not be able to drive the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+
+
+def print_json(content: Mapping[str, Any]) -> None:
+    print(json.dumps(content, indent=2))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    table = Table(*(Column(Text(heading), overflow="fold") for heading in headings), box=box.SIMPLE_HEAD)
+    for row in rows:
+        table.add_row(*(Text(printable("" if cell is None else str(cell))) for cell in row))
+    console = Console()
+    (console if console.is_terminal else Console(width=200)).print(table)
+
+
+def metrics_line(scores: Mapping[str, Any]) -> str:
+    return "   ".join(f"{title} {scores[key]:.3f}" for key, title in _METRICS.items())
+
+
+def print_scores(scores: Mapping[str, Any]) -> None:
+    print(f"{scores['observations']:,} observations of {scores['species']:,} species")
+    print(metrics_line(scores))
+
+
+def print_estimate(estimate: Mapping[str, Any] | None) -> None:
+    if estimate is None:
+        print("No accuracy estimate: no observation could be held out. Add more plants of each species.")
+        return
+    print(f"Estimate by {estimate['method']}, on ", end="")
+    print_scores(estimate)
+    if omitted := estimate["species_omitted"]:
+        print(f"The estimate omits {omitted:,} species that had no observation to spare; the model knows them.")
+
+
+def print_results(table: pl.DataFrame, top: int) -> None:
+    def cells(row: dict[str, Any]) -> list[str]:
+        listed = [place for place in range(1, top + 1) if row.get(f"species_{place}")]
+        candidates = "\n".join(f"{row[f'probability_{n}']:4.0%} {row[f'species_{n}']}" for n in listed)
+        answer = {"unknown": "not sure", "error": "error"}.get(row["status"]) or (
+            f"{row['answer']} ({row['answer_probability']:.0%})"
+        )
+        rank = f"{row['answer_rank']} only" if row["answer_rank"] in {"genus", "family"} else None
+        lines = [answer, rank, row["common_name"], row.get("note"), row["error"]]
+        return [row["observation"], "\n".join(filter(None, lines)), candidates + "\n"]
+
+    print_table(["Observation", "Answer", "Candidates"], map(cells, table.iter_rows(named=True)))
+
+
+def print_info(info: Mapping[str, Any]) -> None:
+    print(f"Model {info['id']} (format {info['format_version']}, made by Florula {info['florula_version']})")
+    print(f"{info['species']:,} species from {info['photos']:,} photos")
+    print_estimate(info["estimate"])
+    fitted = info["calibration"]["observations"]
+    print(f"Calibrated on {fitted:,} held-out observations" if fitted else "Not calibrated; answers are cautious")
+    columns = ["backbone", "licence", "size", "precision", "head", "organ", "species", "weight"]
+    print_table(columns, ([member[column] for column in columns] for member in info["members"]))
+    print("Settings:")
+    for key, value in info["recipe"].items():
+        print(printable(f"  {key} = {json.dumps(value, ensure_ascii=False)}"))

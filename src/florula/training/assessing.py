@@ -1,0 +1,44 @@
+"""Giving a new model its estimate and its calibration, from photos that it did not learn."""
+
+from dataclasses import replace
+from typing import Any
+
+from florula.answers.calibration import calibrate
+from florula.answers.held_out import HeldOut
+from florula.catalog.frame import Catalog
+from florula.encoding.encoder import Compute
+from florula.evaluation.measuring import measure, truth_of
+from florula.model.identifier import Identifier
+from florula.model.memory import Memory
+from florula.model.scoring import Scored
+from florula.progress import log
+from florula.training.dictionaries import MOST_HELD_OUT, cross_validate
+
+
+def assess(
+    identifier: Identifier, memory: Memory, validation: Catalog | None, compute: Compute, folds: int = 5, seed: int = 0
+) -> tuple[Identifier, dict[str, Any]]:
+    """The calibrated model, and the facts that its folder records."""
+    estimate: dict[str, Any] | None = None
+    held: list[HeldOut] = []
+    if len(memory.recalls) == len(identifier.members):
+        estimate, held = cross_validate(identifier, memory, folds, seed)
+    if validation:
+        learned = memory.photos["digest"].implode()
+
+        def keep(scored: Scored) -> None:
+            if sum(map(len, held)) < 3 * MOST_HELD_OUT:
+                truth = truth_of(scored).copy()
+                seen = scored.photos.filter(scored.photos["digest"].is_in(learned))["group"].to_list()
+                truth[[group in seen for group in scored.groups.tolist()]] = -1
+                held.append(HeldOut.of(scored.logits, truth, scored.effective_photos))
+
+        found = measure(identifier, validation, memory.photos, compute, keep)
+        known = found.species - len(found.unknown_species)
+        estimate = {"method": "validation", "species_omitted": len(identifier.labels) - known}
+        estimate |= {key: getattr(found, key) for key in ("observations", "species", "top1", "top5", "mrr", "ma_mrr")}
+    calibration = calibrate(held)
+    if not calibration.observations:
+        log.warning("Too few observations could be held out to calibrate, so probabilities are kept cautious.")
+    facts = {"photos": memory.photos.height, "observations": memory.photos["plant"].n_unique(), "estimate": estimate}
+    return replace(identifier, calibration=calibration), facts
