@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
+from florula import cluster
+
 log = logging.getLogger("florula")
 
 _SECONDS_BETWEEN_LINES = 30
@@ -32,7 +34,7 @@ def bar(title: str, total: int, unit: str = "photos") -> Iterator[Callable[[int]
             last_line = time.monotonic()
             log.info("%s: %s", title, text)
 
-    if total < 2 or not (sys.stderr.isatty() or "ipykernel" in sys.modules):
+    if total < 2 or not cluster.is_main() or not (sys.stderr.isatty() or "ipykernel" in sys.modules):
         yield write_line
         return
 

@@ -4,11 +4,12 @@ import json
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
 
+from florula import cluster
 from florula.errors import FlorulaError
 
 MODEL_MANIFEST = "model.json"
@@ -21,6 +22,13 @@ class Stage:
     """For checkpoints and the like. It outlives an interrupted run."""
     draft: Path
     """Where to write the file or folder that becomes the output."""
+
+    @property
+    def scratch(self) -> Path:
+        """For files that a later run has no use for."""
+        path = self.folder / "scratch"
+        path.mkdir(parents=True, exist_ok=True)
+        return path
 
 
 def _model_entries(folder: Path) -> set[str] | None:
@@ -50,6 +58,8 @@ def refuse_to_replace(output: Path, force: bool, is_folder: bool, inputs: Iterab
                 )
     elif not output.is_file():
         raise FlorulaError(f"{output} is not an ordinary file. Choose another output.")
+    if not force and output.is_dir():
+        raise FlorulaError(f"{output} already holds a finished model, so nothing was done. Pass --force to replace it.")
     if not force:
         raise FlorulaError(f"{output} already exists. Pass --force to replace it, or choose another output.")
 
@@ -86,10 +96,7 @@ def _swap(stage: Stage, output: Path) -> None:
 
 
 @contextmanager
-def staged(
-    output: Path, force: bool = False, *, is_folder: bool = False, inputs: Iterable[Path] = ()
-) -> Iterator[Stage]:
-    """Moves `stage.draft` to `output` once the block ends well, and only then drops any old output."""
+def _staged_alone(output: Path, force: bool, is_folder: bool, inputs: Iterable[Path]) -> Iterator[Stage]:
     from filelock import FileLock, Timeout
 
     output = output.resolve()
@@ -115,9 +122,25 @@ def staged(
         _swap(stage, output)
         keep = False
     finally:
+        shutil.rmtree(folder / "scratch", ignore_errors=True)
         lock.release()
         if not keep or {path.name for path in folder.iterdir()} <= {_LOCK, "florula"}:
             shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def staged(output: Path, force: bool = False, *, is_folder: bool = False, inputs: Iterable[Path] = ()) -> Iterator[Stage]:
+    """Moves `stage.draft` to `output` once the block ends well, and only then drops any old output.
+
+    All workers of a job get the stage, and the first one owns it.
+    """
+    with ExitStack() as owned:
+        stage = cluster.on_main(lambda: owned.enter_context(_staged_alone(output, force, is_folder, inputs)))
+        if not all(cluster.gather(stage.folder.exists())):
+            raise FlorulaError(f"Not every worker can see {stage.folder}. Put the output on a shared file system.")
+        yield stage
+        cluster.gather(None)
+        cluster.on_main(owned.close)
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -7,13 +7,17 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from typing import TypeVar
 
+from florula import cluster
+
 T = TypeVar("T")
 R = TypeVar("R")
 
 
 def cores() -> int:
-    """Processor cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Processor cores that this process may use; workers on one host divide them."""
+    everything = os.cpu_count() or 1
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else everything
+    return max(allowed // cluster.local_size(), 1)
 
 
 def ordered_map(work: Callable[[T], R], items: Iterable[T], workers: int, ahead: int = 0) -> Iterator[R]:

@@ -17,7 +17,7 @@ MOST_FUSED = 5
 class Calibration:
     """The defaults are the cautious ones of a model with too little data. None changes the species' order."""
 
-    sharpness: float = 0.75
+    sharpness: float = 1.0
     """Multiplies the logits of a single photo."""
     fusion: float = 0.0
     """With n effective photos, the logits are also multiplied by n to this power."""

@@ -22,15 +22,18 @@ def mix(votes: Sequence[Vote], observations: int, species: int) -> Floats:
 
     Each row keeps the mean level of the votes' logits, which says how familiar the photo is.
     """
-    if len(votes) == 1 and votes[0].logits.shape == (observations, species):
+
+    def is_whole(vote: Vote) -> bool:
+        return len(vote.observations) == observations and np.array_equal(vote.species, np.arange(species))
+
+    if len(votes) == 1 and is_whole(votes[0]):
         return votes[0].logits
     shares = np.zeros((observations, species), np.float32)
     level, total = np.zeros((2, observations, 1), np.float32)
     for vote in votes:
         probabilities, normaliser = softmax(vote.logits)
         weights = vote.weights[:, None]
-        whole = vote.logits.shape == shares.shape
-        shares[... if whole else np.ix_(vote.observations, vote.species)] += weights * probabilities
+        shares[... if is_whole(vote) else np.ix_(vote.observations, vote.species)] += weights * probabilities
         level[vote.observations] += weights * normaliser
         total[vote.observations] += weights
     total = np.maximum(total, np.float32(1e-12))

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Unpack
 
 from florula.api.options import IdentifyOptions, Options, PathLike, catalog_of, compute_for
-from florula.staging import staged
+from florula import cluster
+from florula.errors import FlorulaError
+from florula.staging import Stage, staged
 
 if TYPE_CHECKING:
     import polars as pl
@@ -16,44 +19,45 @@ if TYPE_CHECKING:
     from florula.catalog.inputs import Inputs
     from florula.evaluation.measuring import Evaluation
     from florula.model.folder import ModelFolder
+    from florula.model.saving import Trained
 
 
 class Model:
     """Made by `florula.train` and `florula.load`."""
 
     def __init__(self, folder: ModelFolder, temporary: object = None) -> None:
-        self._folder = folder
+        self.folder = folder
         self._temporary = temporary  # an unsaved model's files last as long as this reference
 
     def __repr__(self) -> str:
-        return f"<florula.Model {self.id}: {len(self._folder.labels)} species>"
+        return f"<florula.Model {self.id}: {len(self.folder.labels)} species>"
 
     @property
     def id(self) -> str:
-        return self._folder.manifest["id"]
+        return self.folder.manifest["id"]
 
     @property
     def path(self) -> Path:
         """Its folder, which is a temporary one if it was trained with no output."""
-        return self._folder.path
+        return self.folder.path
 
     @property
     def photos(self) -> int:
         """How many it has learned."""
-        return self._folder.manifest["training"]["photos"]
+        return self.folder.manifest["training"]["photos"]
 
     @property
     def species(self) -> list[str]:
-        return self._folder.labels.table["species"].to_list()
+        return self.folder.labels.table["species"].to_list()
 
     @property
     def estimate(self) -> dict[str, Any] | None:
         """Its scores on held-out observations at training time, or None if none could be held out."""
-        return self._folder.manifest["training"]["estimate"]
+        return self.folder.manifest["training"]["estimate"]
 
     def info(self) -> dict[str, Any]:
         """What `florula info --json` prints."""
-        manifest = self._folder.manifest
+        manifest = self.folder.manifest
         members = [
             {
                 "backbone": member.encoder.bundle.network.backbone,
@@ -63,29 +67,29 @@ class Model:
                 **{key: entry[key] for key in ("head", "weight", "organ")},
                 "species": len(member.species),
             }
-            for member, entry in zip(self._folder.identifier.members, manifest["members"], strict=True)
+            for member, entry in zip(self.folder.identifier.members, manifest["members"], strict=True)
         ]
         return {
             **{key: manifest[key] for key in ("id", "format_version", "florula_version")},
-            "species": len(self._folder.labels),
+            "species": len(self.folder.labels),
             **manifest["training"],
             "members": members,
             "calibration": manifest["calibration"],
-            "recipe": tomllib.loads(self._folder.recipe()),
+            "recipe": tomllib.loads(self.folder.recipe()),
         }
 
     def verify(self) -> None:
         """Checks every file against its checksum."""
-        self._folder.verify()
+        self.folder.verify()
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
         from florula.model.folder import ModelFolder
         from florula.model.saving import copy_model
 
         with staged(Path(path), force, is_folder=True) as stage:
-            copy_model(self._folder, stage.draft)
-        if self._folder.path.resolve() == Path(path).resolve():
-            self._folder = ModelFolder.open(Path(path))
+            cluster.on_main(lambda: copy_model(self.folder, stage.draft))
+        if self.folder.path.resolve() == Path(path).resolve():
+            self.folder = ModelFolder.open(Path(path))
 
     def identify(self, photos: Inputs, **options: Unpack[IdentifyOptions]) -> pl.DataFrame:
         """The result table: one row an observation, in input order."""
@@ -101,11 +105,26 @@ class Model:
         """Hands the result table to `receive` a chunk at a time, and keeps none of it."""
         from florula.api.identifying import run_identify
 
-        run_identify(self._folder, photos, receive, options)
+        run_identify(self.folder, photos, receive, options)
 
     def evaluate(self, data: Inputs, *, split: str | None = None, **options: Unpack[Options]) -> Evaluation:
         from florula.catalog.selection import named_photos, to_evaluate
         from florula.evaluation.measuring import measure
 
         catalog = named_photos(to_evaluate(catalog_of(data, options, labelled=True), split), "not scored")
-        return measure(self._folder.identifier, catalog, self._folder.photos(), compute_for(len(catalog), options))
+        return measure(self.folder.identifier, catalog, self.folder.photos(), compute_for(len(catalog), options))
+
+
+def new_model(build: Callable[[Stage], Trained], output: PathLike | None, force: bool, inputs: Iterable[Path]) -> Model:
+    """Saves what `build` makes: to `output`, or else to a temporary folder that lasts as long as the model."""
+    from florula.model.folder import ModelFolder
+    from florula.model.saving import save_model
+
+    if output is None and cluster.size() > 1:
+        raise FlorulaError("With several workers, give an output folder that all of them can see.")
+    temporary = TemporaryDirectory(prefix="florula-", ignore_cleanup_errors=True) if output is None else None
+    path = Path(temporary.name, "model") if temporary else Path(output or "").expanduser()
+    with staged(path, force, is_folder=True, inputs=inputs) as stage:
+        trained = build(stage)
+        cluster.on_main(lambda: save_model(trained, stage.draft))
+    return Model(ModelFolder.open(path), temporary)

@@ -9,7 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Literal, TypedDict
 
+from florula import cluster
 from florula.cache import cache_folder
+from florula.errors import FlorulaError
 from florula.staging import Stage, staged
 
 if TYPE_CHECKING:
@@ -40,18 +42,20 @@ class IdentifyOptions(Options, total=False):
     """Makes each folder, or all the photos, one observation."""
     output: PathLike | None
     """A .csv, .xlsx, .jsonl or .parquet file to write as well."""
+    format: Literal["table", "plantclef", "dwc"]
+    """What `output` holds: the result table, a PlantCLEF run file, or Darwin Core identifications."""
     force: bool
     """Replaces outputs that exist."""
 
 
-def catalog_of(data: Inputs, options: Options, *, labelled: bool) -> Catalog:
+def catalog_of(data: Inputs, options: Options, *, labelled: bool, needs_photos: bool = True) -> Catalog:
     from florula.catalog.frame import Reading
     from florula.catalog.inputs import read_catalog
 
     if unknown := sorted(set(options) - set((IdentifyOptions if not labelled else Options).__annotations__)):
         raise TypeError(f"unexpected keyword argument '{unknown[0]}'")
     root = options.get("root")
-    reading = Reading(options.get("species_level"), options.get("columns") or {}, Path(root) if root else None)
+    reading = Reading(options.get("species_level"), options.get("columns") or {}, Path(root) if root else None, needs_photos)
     return read_catalog(data, reading, labelled=labelled)
 
 
@@ -67,14 +71,3 @@ def compute_for(photos: int, options: Options, stage: Stage | None = None, *, tu
 
 def files_of(catalog: Catalog) -> list[Path]:
     return [Path(origin) for origin in catalog.origins]
-
-
-@contextmanager
-def model_output(
-    output: PathLike | None, force: bool, inputs: Iterable[Path] = ()
-) -> Iterator[tuple[Stage, Path, TemporaryDirectory[str] | None]]:
-    """A stage, where its model ends up, and the temporary folder that holds it if no output was named."""
-    temporary = TemporaryDirectory(prefix="florula-", ignore_cleanup_errors=True) if output is None else None
-    path = Path(temporary.name, "model") if temporary else Path(output or "")
-    with staged(path, force, is_folder=True, inputs=inputs) as stage:
-        yield stage, path, temporary

@@ -36,6 +36,8 @@ class Reading:
     species_level: int | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     root: Path | None = None
+    needs_photos: bool = True
+    """False where only the labels matter, as in a truth table."""
 
 
 def conform(frame: pl.DataFrame) -> pl.DataFrame:

@@ -64,8 +64,8 @@ def as_polars(frame: Any) -> pl.DataFrame:
 def _read_frame(given: Any, held: list[Source], reading: Reading, labelled: bool) -> pl.DataFrame:
     name = "the data frame"
     frame = as_polars(given)
-    heading = plain_table.vocabulary(reading).match(frame.columns, name, ["path"])["path"]
-    if not frame.height or not isinstance(frame[heading][0], bytes | Image.Image):
+    heading = plain_table.vocabulary(reading).match(frame.columns, name).get("path")
+    if heading is None or not frame.height or not isinstance(frame[heading][0], bytes | Image.Image):
         return plain_table.read_plain_table(from_frame(frame), Path(), name, reading, labelled)
     places = pl.int_range(len(held), len(held) + frame.height, eager=True)
     held.extend(frame[heading].to_list())

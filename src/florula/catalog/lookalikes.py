@@ -13,7 +13,7 @@ _SAME_COMPOSITION = 0.5
 _NEIGHBOURS = 2048
 
 
-def _compositions(sketches: pl.Series) -> Floats:
+def compositions(sketches: pl.Series) -> Floats:
     grey = np.frombuffer(b"".join(sketches), np.uint8).reshape(sketches.len(), -1).astype(np.float32)
     return unit(grey - grey.mean(axis=1, keepdims=True))
 
@@ -33,9 +33,9 @@ def lookalike_pairs(sets: Iterable[Indices], vectors: Vectors, sketches: pl.Seri
             distances = 1 - block @ block.T
             close = np.triu(distances < _CLOSE, 1)
             if close.any():
-                compositions = _compositions(sketches.gather(rows))
+                layouts = compositions(sketches.gather(rows))
                 stands_out = distances < np.median(distances[np.triu_indices(len(rows), 1)]) / 8
                 pairs.append(
-                    rows[np.argwhere(close & (stands_out | (compositions @ compositions.T > _SAME_COMPOSITION)))]
+                    rows[np.argwhere(close & (stands_out | (layouts @ layouts.T > _SAME_COMPOSITION)))]
                 )
     return np.concatenate(pairs)

@@ -36,7 +36,7 @@ def by_observation(catalog: Catalog, group: Grouping | None = None, *, by_specie
 def with_places(catalog: Catalog) -> Catalog:
     """`observed_on` as ISO text and the coordinates as numbers. Each table has its own date order."""
     frame = catalog.frame
-    if all(frame[column].null_count() == frame.height for column in PLACE):
+    if frame["latitude"].dtype == pl.Float64 or all(frame[column].null_count() == frame.height for column in PLACE):
         return catalog.with_frame(frame.with_columns(pl.col("latitude", "longitude").cast(pl.Float64)))
     parts = []
     for (origin,), part in frame.group_by("origin", maintain_order=True):

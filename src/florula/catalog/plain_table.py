@@ -102,6 +102,8 @@ def interpret(table: pl.DataFrame, found: Mapping[str, str], name: str) -> pl.Da
 
 
 def with_files(frame: pl.DataFrame, folder: Path, reading: Reading, name: str) -> pl.DataFrame:
+    if not reading.needs_photos:
+        return conform(frame)
     if frame["path"].null_count() == frame.height:
         raise FlorulaError(f"{name} lists no photos.")
     frame = frame.with_columns(pl.col("path").fill_null(pl.format("(no path on line {})", "line")))
@@ -110,7 +112,9 @@ def with_files(frame: pl.DataFrame, folder: Path, reading: Reading, name: str) -
 
 def match_columns(table: pl.DataFrame, name: str, reading: Reading, labelled: bool) -> dict[str, str]:
     headings = table.columns[1:]
-    found = vocabulary(reading).match(headings, name, ["path"])
+    found = vocabulary(reading).match(headings, name, ["path"] if reading.needs_photos else [])
+    if "path" not in found:
+        vocabulary(reading).match(headings, name, ["observation_id"])
     if labelled and "class_id" not in found:
         vocabulary(reading).match(headings, name, ["species"])
     return found

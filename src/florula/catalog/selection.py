@@ -45,3 +45,10 @@ def to_evaluate(catalog: Catalog, split: str | None) -> Catalog:
     if len(chosen) < len(catalog):
         log.info("Evaluating on the %s split: %d of %d photos.", split, len(chosen), len(catalog))
     return chosen
+
+
+def to_validate(catalog: Catalog) -> Catalog:
+    """The validation split where there are splits. Nothing is ever fitted on test photos."""
+    if catalog.frame["split"].null_count() == len(catalog):
+        return catalog
+    return to_evaluate(catalog, "val")

@@ -67,8 +67,10 @@ def assign_folds(labels: Indices, groups: Indices, folds: int, seed: int = 0) ->
     return _spread(groups, order["group"], np.arange(order.height) % folds)
 
 
-def hold_out(labels: Indices, groups: Indices, share: float, seed: int = 0) -> NDArray[np.bool_]:
-    """About `share` of each species' groups: at least one where it has two, and never all."""
-    wanted = (pl.col("size") * share).round().clip(lower_bound=1).clip(upper_bound=pl.col("size") - 1)
-    order = _order_within_species(labels, groups, seed).filter(pl.col("place") < wanted)
-    return _spread(groups, order["group"], 0) == 0
+def hold_out(labels: Indices, groups: Indices, share: float, seed: int = 0, at_least_one: bool = True) -> NDArray[np.bool_]:
+    """About `share` of each species' groups, and never all. Without `at_least_one`, fractions are drawn by lot."""
+    order = _order_within_species(labels, groups, seed)
+    lot = np.random.default_rng(seed).random(labels.max(initial=0) + 1)[order["label"].to_numpy()]
+    size = order["size"].to_numpy()
+    wanted = np.maximum(np.round(size * share), share > 0) if at_least_one else np.floor(size * share + lot)
+    return _spread(groups, order.filter(order["place"].to_numpy() < np.minimum(wanted, size - 1))["group"], 0) == 0

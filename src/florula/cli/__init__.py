@@ -4,8 +4,10 @@ import io
 import logging
 import os
 import sys
+from pathlib import Path
 from typing import NoReturn
 
+from florula import cluster
 from florula.cli import building, using  # noqa: F401 - they add their commands
 from florula.cli.arguments import app
 from florula.cli.printing import printable
@@ -28,7 +30,9 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     log.handlers, log.propagate = [_Notices()], False
-    log.setLevel(logging.INFO)
+    log.setLevel(logging.INFO if cluster.is_main() else logging.ERROR)
+    if not cluster.is_main():
+        sys.stdout = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115 - for the life of the process
     try:
         app(prog_name="florula", windows_expand_args=False)
     except FlorulaError as error:

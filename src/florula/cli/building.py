@@ -12,7 +12,8 @@ import typer
 from florula.api import verbs
 from florula.api.model import Model
 from florula.cli import arguments as a
-from florula.cli.printing import print_estimate, print_scores
+from florula.cli.printing import print_estimate, print_scores, print_table
+from florula.errors import FlorulaError
 
 Settings = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a recipe setting.")]
 
@@ -48,6 +49,50 @@ def train(
     _report(
         verbs.train(data, output, recipe=recipe, backbone=backbone, settings=chosen, force=force, **options), output
     )
+
+
+@a.app.command()
+def combine(
+    models: Annotated[list[Path], typer.Argument(metavar="MODEL...", help="Two or more model folders.")],
+    output: a.NewModel,
+    weights: Annotated[str | None, typer.Option(metavar="W1,W2,...", help="A weight for each model.")] = None,
+    validation: Annotated[Path | None, typer.Option(metavar="DATA", help="Photos to fit weights and calibrate on.")] = None,
+    force: a.Force = False,
+    species_level: a.SpeciesLevel = None,
+    columns: a.Columns = None,
+    root: a.Root = None,
+    device: a.Device = "auto",
+    no_cache: a.NoCache = False,
+) -> None:
+    """Make an ensemble of models."""
+    try:
+        numbers = [float(weight) for weight in weights.split(",")] if weights else None
+    except ValueError:
+        raise FlorulaError(f"--weights takes numbers joined by commas, not '{weights}'.") from None
+    options = a.shared(species_level, columns, root, device, no_cache)
+    _report(verbs.combine(models, output, weights=numbers, validation=validation, force=force, **options), output)
+
+
+@a.app.command()
+def sweep(
+    data: a.Data,
+    plan: Annotated[Path, typer.Option(metavar="NAME|FILE", help="Phases of grids, in TOML; or upb-2017.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The winning recipe's TOML file.")],
+    settings: Settings = None,
+    backbone: a.Backbone = None,
+    force: a.Force = False,
+    species_level: a.SpeciesLevel = None,
+    columns: a.Columns = None,
+    root: a.Root = None,
+    device: a.Device = "auto",
+    no_cache: a.NoCache = False,
+) -> None:
+    """Search for the best settings, and write them as a recipe."""
+    options = a.shared(species_level, columns, root, device, no_cache)
+    trials = verbs.sweep(data, plan, output, backbone=backbone, settings=_settings(settings), force=force, **options)
+    rows = ([*row[:2], *(f"{score:.3f}" for score in row[2:6]), "yes" if row[6] else ""] for row in trials.iter_rows())
+    print_table(["Phase", "Settings", "top-1", "top-5", "MRR", "MA-MRR", "Winner"], rows)
+    print(f"Wrote {output}; train with --recipe {output}.")
 
 
 @a.app.command()

@@ -46,7 +46,7 @@ def print_scores(scores: Mapping[str, Any]) -> None:
 
 def print_estimate(estimate: Mapping[str, Any] | None) -> None:
     if estimate is None:
-        print("No accuracy estimate: no observation could be held out. Add more plants of each species.")
+        print("No accuracy estimate: no observations were held out. It needs more plants of each species, or validation data.")
         return
     print(f"Estimate by {estimate['method']}, on ", end="")
     print_scores(estimate)
@@ -72,6 +72,7 @@ def print_info(info: Mapping[str, Any]) -> None:
     print(f"Model {info['id']} (format {info['format_version']}, made by Florula {info['florula_version']})")
     print(f"{info['species']:,} species from {info['photos']:,} photos")
     print_estimate(info["estimate"])
+    print(f"Heads trained: {', '.join(info['heads'])}" + (f"; kept: {info['kept']}" if "kept" in info else ""))
     fitted = info["calibration"]["observations"]
     print(f"Calibrated on {fitted:,} held-out observations" if fitted else "Not calibrated; answers are cautious")
     columns = ["backbone", "licence", "size", "precision", "head", "organ", "species", "weight"]

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _ERRORS_SHOWN = 20
+Split = Annotated[str | None, typer.Option(help="train, val, test or all; test if there is one.")]
 
 
 class _Listener:
@@ -73,7 +74,7 @@ def evaluate(
     data: a.Data,
     model: a.ModelPath,
     as_json: a.Json = False,
-    split: Annotated[str | None, typer.Option(help="train, val, test or all; test if there is one.")] = None,
+    split: Split = None,
     species_level: a.SpeciesLevel = None,
     columns: a.Columns = None,
     root: a.Root = None,
@@ -83,6 +84,20 @@ def evaluate(
     """Measure a model on labelled photos."""
     options = a.shared(species_level, columns, root, device, no_cache)
     (print_json if as_json else print_scores)(verbs.load(model).evaluate(data, split=split, **options).to_dict())
+
+
+@a.app.command()
+def score(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run file: obsid;classid;probability;rank.")],
+    truth: Annotated[Path, typer.Option(metavar="DATA", help="The true species; no photos are needed.")],
+    as_json: a.Json = False,
+    split: Split = None,
+    species_level: a.SpeciesLevel = None,
+    columns: a.Columns = None,
+) -> None:
+    """Score any system's PlantCLEF run file."""
+    found = verbs.score(run, truth, split=split, species_level=species_level, columns=a.pairs(columns, "--column"))
+    (print_json if as_json else print_scores)(found)
 
 
 @a.app.command()

@@ -1,4 +1,4 @@
-"""Fetching a backbone by name: timm's own, `hf-hub:NAME`, or a local folder."""
+"""Fetching a backbone by name: timm's own, `hf-hub:NAME`, a local folder, or `alexnet`."""
 
 import logging
 from dataclasses import replace
@@ -7,22 +7,25 @@ from typing import Any
 
 import timm
 import torch
-from timm.models import get_pretrained_cfg, load_model_config_from_hf, split_model_name_tag
+from timm.models import get_pretrained_cfg, load_model_config_from_hf, load_state_dict, split_model_name_tag
 from timm.models._hub import load_model_config_from_path
 
+from florula.encoding import alexnet
 from florula.encoding.network import Embedder
-from florula.encoding.spec import NetworkSpec, Pooling
+from florula.encoding.spec import Backbone, NetworkSpec
 from florula.errors import FlorulaError
 
 
-def _describe(name: str) -> tuple[str, str, dict[str, Any], dict[str, Any]]:
+def describe(name: str) -> tuple[str, str, dict[str, Any], dict[str, Any]]:
     """The name to give timm, the architecture, its arguments, and its preprocessing and licence."""
+    if name == alexnet.NAME:
+        return name, name, {}, alexnet.AlexNet.pretrained_cfg
     if Path(name).is_dir():
         config, architecture, arguments = load_model_config_from_path(name)
-        return f"local-dir:{name}", architecture, arguments, config
+        return f"local-dir:{name}", split_model_name_tag(architecture)[0], arguments, config
     if name.startswith("hf-hub:"):
         config, architecture, arguments = load_model_config_from_hf(name.removeprefix("hf-hub:"))
-        return name, architecture, arguments, config
+        return name, split_model_name_tag(architecture)[0], arguments, config
     if not timm.is_model(name):
         raise FlorulaError(
             f"'{name}' is not a backbone. Give a timm name such as convnext_tiny.fb_in22k, "
@@ -31,40 +34,56 @@ def _describe(name: str) -> tuple[str, str, dict[str, Any], dict[str, Any]]:
     return name, name, {}, get_pretrained_cfg(name).to_dict()
 
 
-def _load(name: str, size: int, pooling: Pooling) -> Embedder:
-    source, architecture, arguments, config = _describe(name)
+def _take_weights(body: Any, path: Path) -> None:
+    if not path.is_file():
+        raise FlorulaError(f"weights = '{path}' does not exist. Give a file, 'pretrained' or 'random'.")
+    if missing := body.load_state_dict(load_state_dict(str(path), weights_only=True), strict=False).missing_keys:
+        raise FlorulaError(f"{path} is not for this backbone: it lacks {missing[0]}.")
+
+
+def _load(wanted: Backbone, keep_classifier: bool) -> Embedder:
+    name = wanted.name.removeprefix("local-dir:")
+    source, architecture, arguments, config = describe(name)
     if config.get("fixed_input_size") or "img_size" in arguments:
-        arguments = {**arguments, "img_size": size}
+        arguments = {**arguments, "img_size": wanted.size}
     arguments = {key: value for key, value in arguments.items() if key != "num_classes"}
-    body = timm.create_model(source, pretrained=True, num_classes=0, **arguments)
+    pretrained = wanted.weights == "pretrained"
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        if architecture == alexnet.NAME:
+            body: Any = alexnet.AlexNet(pretrained)
+        else:
+            body = timm.create_model(source, pretrained, num_classes=None if keep_classifier else 0, **arguments)
+    if wanted.weights not in {"pretrained", "random"}:
+        _take_weights(body, Path(wanted.weights))
     has_class_token = getattr(body, "cls_token", None) is not None and getattr(body, "global_pool", "") == "token"
     spec = NetworkSpec(
-        backbone=Path(name).resolve().name if Path(name).is_dir() else name,
-        architecture=architecture if source == architecture else split_model_name_tag(architecture)[0],
+        backbone=Path(name).resolve().name if source.startswith("local-dir:") else name,
+        architecture=architecture,
         arguments=arguments,
-        size=size,
+        size=wanted.size,
         mean=list(body.pretrained_cfg["mean"]),
         std=list(body.pretrained_cfg["std"]),
-        pooling=pooling if has_class_token else "pooled",
+        pooling=wanted.pooling if has_class_token else "pooled",
         width=0,
         licence=config.get("license") or "not stated by its publisher",
     )
     return Embedder(body, spec).eval()
 
 
-def load_backbone(name: str, size: int, pooling: Pooling) -> Embedder:
+def load_backbone(wanted: Backbone, keep_classifier: bool = False) -> Embedder:
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
-        network = _load(name.removeprefix("local-dir:"), size, pooling)
+        network = _load(wanted, keep_classifier)
         with torch.no_grad():
-            width = network(torch.zeros(1, size, size, 3, dtype=torch.uint8)).shape[1]
+            width = network(torch.zeros(1, wanted.size, wanted.size, 3, dtype=torch.uint8)).shape[1]
     except FlorulaError:
         raise
     except Exception as error:  # timm, the hub client and torch each have their own
         reason = (str(error).strip() or type(error).__name__).splitlines()[0]
         raise FlorulaError(
-            f"The backbone '{name}' could not be loaded at {size} px: {reason} "
-            "(A hub backbone needs the internet once; offline, give --backbone a local folder.)"
+            f"The backbone '{wanted.name}' could not be loaded at {wanted.size} px: {reason} "
+            "(Its weights need the internet once. Offline, give --backbone a local folder, or --set weights=FILE.)"
         ) from error
     network.spec = replace(network.spec, width=width)
     return network

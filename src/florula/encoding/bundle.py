@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from florula.checksums import Checksum, key_of
 from florula.encoding.spec import NetworkSpec
@@ -26,8 +26,6 @@ class Bundle:
     """The precision chosen on the kind of processor that built it."""
     int8: dict[str, float]
     """How the int8 graph agreed with the float network when it was built; empty if none was tried."""
-    keeps: Any = None
-    """A temporary directory that must live as long as this bundle."""
 
     @cached_property
     def key(self) -> str:

@@ -12,7 +12,7 @@ from florula.encoding.shards import EmbeddingCache, Entry
 from florula.photos.decoding import decode
 from florula.photos.exif import Capture
 from florula.photos.files import Source, UnreadablePhotoError, digest_of
-from florula.photos.views import Pixels, View, sketch_of
+from florula.photos.views import Pixels, View, is_grey, sketch_of
 from florula.threads import batched, cores, ordered_map
 
 _SECONDS_BETWEEN_SAVES = 2
@@ -33,6 +33,7 @@ class Embedded:
     digest: bytes | None = None
     capture: Capture = Capture()  # noqa: RUF009 - a tuple
     sketch: bytes = b""
+    is_grey: bool = False
     vector: NDArray[np.float16] | None = None
     """[views, width]. Always half precision, so that a cached answer equals a fresh one."""
     error: str | None = None
@@ -40,21 +41,23 @@ class Embedded:
     is_fresh: bool = False
 
 
-def _prepare(source: Source, view: View, cache: EmbeddingCache | None) -> Embedded:
+def inspect_photo(source: Source, view: View | None = None, cache: EmbeddingCache | None = None) -> Embedded:
+    """Everything but a fresh embedding: the cached one, or else the pixels of `view`."""
     try:
         digest = digest_of(source)
-        if cache and (entry := cache.get(digest)):
-            return Embedded(digest, entry.capture, entry.sketch, entry.vector.reshape(view.count, -1))
-        photo = decode(source, view.size)
+        if view and cache and (entry := cache.get(digest)):
+            return Embedded(digest, entry.capture, entry.sketch, entry.is_grey, entry.vector.reshape(view.count, -1))
+        photo = decode(source, view.size if view else 64)
     except UnreadablePhotoError as error:
         return Embedded(error=str(error))
-    return Embedded(digest, photo.capture, sketch_of(photo.image), pixels=view.arrays(photo.image), is_fresh=True)
+    pixels = view.arrays(photo.image) if view else None
+    return Embedded(digest, photo.capture, sketch_of(photo.image), is_grey(photo.image), pixels=pixels, is_fresh=True)
 
 
 def embed_photos(
     sources: Sequence[Source],
     view: View,
-    runtime: Callable[[], Runtime],
+    runtime: Callable[[], Callable[[Pixels], NDArray[np.float32]]],
     cache: EmbeddingCache | None,
     batch: int,
     lanes: int,
@@ -70,23 +73,19 @@ def embed_photos(
                 photo.vector, photo.pixels = vector, None
         return photos
 
-    def save(photos: list[Embedded]) -> None:
-        if cache:
-            cache.put(
-                (p.digest, Entry(p.vector, p.capture, p.sketch)) for p in photos if p.digest and p.vector is not None
-            )
-        photos.clear()
-
     size = max(batch // view.count, 1)
-    prepared = ordered_map(lambda source: _prepare(source, view, cache), sources, cores(), 2 * size + 4 * cores())
-    unsaved: list[Embedded] = []
+    prepared = ordered_map(lambda source: inspect_photo(source, view, cache), sources, cores(), 2 * size + 4 * cores())
+    unsaved: list[tuple[bytes, Entry]] = []
     saved_at = time.monotonic()
     try:
         for photos in ordered_map(run, batched(prepared, size), lanes, ahead=3 * lanes):
-            unsaved.extend(photo for photo in photos if photo.is_fresh)
-            if time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
-                save(unsaved)
-                saved_at = time.monotonic()
+            for photo in photos:
+                if cache and photo.is_fresh and photo.digest and photo.vector is not None:
+                    unsaved.append((photo.digest, Entry(photo.vector, photo.capture, photo.sketch, photo.is_grey)))
+            if cache and time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
+                cache.put(unsaved)
+                unsaved, saved_at = [], time.monotonic()
             yield from photos
     finally:
-        save(unsaved)
+        if cache:
+            cache.put(unsaved)

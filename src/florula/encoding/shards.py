@@ -25,6 +25,7 @@ class Entry(NamedTuple):
     vector: NDArray[np.float16]
     capture: Capture
     sketch: bytes
+    is_grey: bool
 
 
 _SET_UP = """
@@ -68,14 +69,14 @@ class EmbeddingCache:
             query = "SELECT vector, facts, crc FROM embeddings WHERE digest = ?"
             for vector, facts, crc in self._connection(shard).execute(query, (digest,)).fetchall():
                 if zlib.crc32(digest + vector + facts) == crc:
-                    capture, sketch = json.loads(facts)
-                    return Entry(np.frombuffer(vector, np.float16), Capture(*capture), bytes.fromhex(sketch))
+                    capture, sketch, is_grey = json.loads(facts)
+                    return Entry(np.frombuffer(vector, np.float16), Capture(*capture), bytes.fromhex(sketch), is_grey)
         return None
 
     def put(self, entries: Iterable[tuple[bytes, Entry]]) -> None:
         by_shard = defaultdict(list)
         for digest, entry in entries:
-            vector, facts = entry.vector.tobytes(), json.dumps([entry.capture, entry.sketch.hex()]).encode()
+            vector, facts = entry.vector.tobytes(), json.dumps([entry.capture, entry.sketch.hex(), entry.is_grey]).encode()
             by_shard[digest[0] % SHARDS].append((digest, vector, facts, zlib.crc32(digest + vector + facts)))
         for shard, rows in by_shard.items():
             with self._guarded(shard), self._connection(shard) as connection:

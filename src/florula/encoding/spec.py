@@ -20,3 +20,14 @@ class NetworkSpec:
     pooling: Pooling
     width: int
     licence: str
+
+
+@dataclass(frozen=True)
+class Backbone:
+    """A network as a recipe asks for it."""
+
+    name: str
+    size: int
+    pooling: Pooling = "tokens"
+    weights: str = "pretrained"
+    """Or "random", or a local file."""

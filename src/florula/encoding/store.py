@@ -12,7 +12,7 @@ from filelock import FileLock
 from florula.cache import cache_folder
 from florula.checksums import Checksum, DamagedFileError, key_of
 from florula.encoding.bundle import Bundle
-from florula.encoding.spec import Pooling
+from florula.encoding.spec import Backbone
 from florula.photos.decoding import decode
 from florula.photos.files import Source, UnreadablePhotoError
 from florula.photos.views import Pixels, View
@@ -57,17 +57,9 @@ def _intact(folder: Path) -> Bundle | None:
     return None
 
 
-def cached_bundle(key: str, load: Callable[[], "Embedder"], photos: Callable[[], Pixels | None] | None) -> Bundle:
-    """The bundle under `key`, with an int8 graph if `photos` is given and one is cached or can be made."""
-    home = cache_folder() / "encoders"
-    quantised, plain = (home / f"{key_of(key, BUNDLE_VERSION)}-{kind}" for kind in ("int8", "float"))
-    if photos and (bundle := _intact(quantised)):
-        return bundle
-    calibration = photos() if photos else None
-    if photos and calibration is None:
-        log.info("Running in float: the faster int8 graph needs %d real photos.", LEAST_CALIBRATION_PHOTOS)
-    folder = plain if calibration is None else quantised
-    home.mkdir(parents=True, exist_ok=True)
+def bundle_in(folder: Path, load: Callable[[], "Embedder"], photos: Callable[[], Pixels | None]) -> Bundle:
+    """The bundle in `folder`, built there unless it is already whole."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         if bundle := _intact(folder):
             return bundle
@@ -75,7 +67,18 @@ def cached_bundle(key: str, load: Callable[[], "Embedder"], photos: Callable[[],
 
         network = load()
         shutil.rmtree(folder, ignore_errors=True)
-        return build_bundle(network, calibration, folder)  # whole once its manifest is written, last
+        return build_bundle(network, photos(), folder)  # whole once its manifest is written, last
+
+
+def cached_bundle(key: str, load: Callable[[], "Embedder"], photos: Callable[[], Pixels | None] | None) -> Bundle:
+    """The bundle under `key`, with an int8 graph if `photos` is given and one is cached or can be made."""
+    quantised, plain = (cache_folder() / "encoders" / f"{key_of(key, BUNDLE_VERSION)}-{kind}" for kind in ("int8", "float"))
+    if photos and (bundle := _intact(quantised)):
+        return bundle
+    calibration = photos() if photos else None
+    if photos and calibration is None:
+        log.info("Running in float: the faster int8 graph needs %d real photos.", LEAST_CALIBRATION_PHOTOS)
+    return bundle_in(plain if calibration is None else quantised, load, lambda: calibration)
 
 
 def backbone_key(name: str) -> str:
@@ -88,10 +91,11 @@ def backbone_key(name: str) -> str:
     return key_of(path.resolve().name, [Checksum.of(file).sha256 for file in files])
 
 
-def backbone_bundle(name: str, size: int, pooling: Pooling, photos: Callable[[], Pixels | None] | None) -> Bundle:
+def backbone_bundle(wanted: Backbone, photos: Callable[[], Pixels | None] | None) -> Bundle:
     def load() -> "Embedder":
         from florula.encoding.backbones import load_backbone
 
-        return load_backbone(name, size, pooling)
+        return load_backbone(wanted)
 
-    return cached_bundle(key_of(backbone_key(name), size, pooling), load, photos)
+    key = key_of(backbone_key(wanted.name), backbone_key(wanted.weights), wanted.size, wanted.pooling)
+    return cached_bundle(key, load, photos)

@@ -1,6 +1,6 @@
 """Measuring a model on labelled photos."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -36,6 +36,8 @@ class Evaluation:
     """Observations that share a photo or an observation id with the training data."""
     details: pl.DataFrame = field(repr=False, compare=False)
     """One row an observation, with the `rank` of its true species (0 if not among the first 30)."""
+
+    extracts: Sequence[Any] = field(repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         return {part.name: getattr(self, part.name) for part in fields(self) if part.compare}
@@ -88,13 +90,11 @@ def measure(
     catalog: Catalog,
     learned: pl.DataFrame,
     compute: Compute,
-    watch: Callable[[Scored], None] = lambda _: None,
+    extract: Callable[[Scored], Any] = lambda _: None,
 ) -> Evaluation:
-    """`learned` is the model's memory of its photos, and `watch` is shown each chunk's scores."""
-    parts = []
-    for scored in score_catalog(identifier, labelled_observations(catalog, identifier.labels), compute):
-        parts.append(_details(scored))
-        watch(scored)
+    """`learned` is the model's memory of its photos, and `extract` takes more from each chunk's scores."""
+    observations = labelled_observations(catalog, identifier.labels)
+    parts, extracts = zip(*score_catalog(identifier, observations, compute, lambda s: (_details(s), extract(s))), strict=True)
     details = pl.concat(parts)
     details = details.with_columns(overlap=_overlapping(details, learned)).drop("digest")
     failures = details["error"].drop_nulls()
@@ -121,4 +121,5 @@ def measure(
         unreadable_photos=int(details["unreadable"].sum()),
         overlap=seen.len(),
         details=details,
+        extracts=extracts,
     )

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from florula.arrays import Floats, Indices, group_mean, unit
 from florula.heads.statistics import Statistics
 
-COSINE_SCALE = 20.0
+COSINE_SCALE = 15.0
 """Logits a unit of cosine, before calibration."""
 _BLOCK = 4096
 
@@ -30,6 +30,20 @@ class WhitenedDictionary:
         """[photos, views, width] to [observations, species]: the mean over each observation's photos."""
         queries = group_mean(self.project(unit_features(vectors)), starts)
         return (queries * np.float32(COSINE_SCALE)) @ self.prototypes.T
+
+
+@dataclass(frozen=True)
+class InverseDistanceDictionary:
+    """NEUON's: a species' probability is in proportion to (1 - cosine) to the power of minus `power`."""
+
+    prototypes: Floats
+    power: Floats
+    """[1]"""
+
+    def logits(self, vectors: NDArray[np.floating], starts: Indices) -> Floats:
+        queries = unit(group_mean(vectors.mean(axis=1, dtype=np.float32), starts))
+        # A training photo can be its species' whole entry, at distance 0.
+        return -self.power * np.log(np.maximum(1 - queries @ self.prototypes.T, np.float32(1e-6)))
 
 
 def unit_features(vectors: NDArray[np.floating]) -> Floats:
@@ -60,13 +74,16 @@ def fit_whitened(statistics: Statistics, shrinkage: float) -> WhitenedDictionary
 class DictionaryRule:
     """How a dictionary follows from its photos. A model keeps this, so that it can grow."""
 
-    kind: Literal["whitened"] = "whitened"
+    kind: Literal["whitened", "inverse-distance"] = "whitened"
     shrinkage: float = 0.4
+    power: float = 5.0
 
     def features(self, vectors: NDArray[np.floating]) -> Floats:
         """[photos, views, width] to the [photos, width] that the statistics sum."""
-        return unit_features(vectors)
+        return unit_features(vectors) if self.kind == "whitened" else vectors.mean(axis=1, dtype=np.float32)
 
-    def fit(self, statistics: Statistics) -> WhitenedDictionary:
+    def fit(self, statistics: Statistics) -> WhitenedDictionary | InverseDistanceDictionary:
         """A head over `statistics.present`."""
+        if self.kind == "inverse-distance":
+            return InverseDistanceDictionary(unit(statistics.means(statistics.present)), np.array([self.power], np.float32))
         return fit_whitened(statistics, self.shrinkage)

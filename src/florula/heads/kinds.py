@@ -1,10 +1,15 @@
 """Every kind of head, by the name that a model folder gives it. A head's fields are its saved tensors."""
 
-from florula.heads.dictionary import WhitenedDictionary
+from florula.heads.dictionary import InverseDistanceDictionary, WhitenedDictionary
+from florula.heads.softmax import SoftmaxHead
 
-Head = WhitenedDictionary
+Head = WhitenedDictionary | InverseDistanceDictionary | SoftmaxHead
 
-HEADS: dict[str, type[Head]] = {"whitened": WhitenedDictionary}
+HEADS: dict[str, type[Head]] = {
+    "whitened": WhitenedDictionary,
+    "inverse-distance": InverseDistanceDictionary,
+    "softmax": SoftmaxHead,
+}
 
 
 def kind_of(head: Head) -> str:

@@ -23,7 +23,7 @@ class Member:
     encoder: Encoder
     head: Head
     species: Indices
-    """The rows of the label table that the head scores, ascending."""
+    """The rows of the label table that the head scores."""
     weight: float = 1.0
     organ: str | None = None
     sharpness: float = 1.0
@@ -50,9 +50,11 @@ class Identifier:
 
     def votes(self, embeddings: Embeddings, groups: Indices, routes: NDArray[np.bool_]) -> list[Vote]:
         """`groups` numbers each photo's observation 0, 0, 1, ..., with no gaps."""
-        shared = routes / routes.sum(axis=0) if any(m.organ for m in self.members) else routes
+        organs = {member.organ: route for member, route in zip(self.members, routes, strict=True) if member.organ}
+        sharers = np.maximum(sum(organs.values()), 1)  # an untagged photo's one vote is split among the organs
         votes = []
-        for member, route, share in zip(self.members, routes, shared, strict=True):
+        for member, route in zip(self.members, routes, strict=True):
+            share = route / sharers if member.organ else route
             if route.any():
                 starts = starts_of(groups[route])
                 logits = member.head.logits(embeddings[member.encoder.key][route], starts)

@@ -1,6 +1,6 @@
 """What a model remembers of its photos, so that it can grow and be calibrated again without them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from florula.arrays import Indices
+from florula.catalog.splits import components
 from florula.heads.dictionary import DictionaryRule
 from florula.heads.statistics import Statistics
 
@@ -63,3 +64,29 @@ def rows_to_keep(plants: Indices, most: int = MOST_EMBEDDINGS) -> Indices:
     kept = np.zeros(len(sizes), bool)
     kept[order[np.cumsum(sizes[order]) <= most]] = True
     return np.flatnonzero(kept[plants])
+
+
+def joined_memory(memories: Sequence[tuple[Memory, Indices, int]], species: int) -> Memory:
+    """From each model's memory, the new row of each of its labels, and its number of members."""
+    frames, plants = [], 0
+    for memory, new_index, _ in memories:
+        frames.append(memory.photos.with_columns(label=new_index[memory.photos["label"].to_numpy()], plant=pl.col("plant") + plants))
+        plants = int(frames[-1]["plant"].to_numpy().max(initial=plants)) + 1
+    everything = pl.concat(frames).with_row_index("row").with_columns(first=pl.col("row").min().over("digest", "label"))
+    places = everything["first"].rank("dense").to_numpy().astype(np.int64) - 1
+    links = everything.select("plant", other=pl.col("plant").gather("first")).to_numpy()
+    photos = everything.with_columns(
+        pl.col("tuned_on").any().over("first"), plant=components(plants, links)[everything["plant"].to_numpy()]
+    ).filter(pl.col("row") == pl.col("first"))
+
+    recalls, first_photo, first_member = {}, 0, 0
+    for memory, new_index, members in memories:
+        mine = places[first_photo : first_photo + memory.photos.height]
+        for index, recall in memory.recalls.items():
+            weights = np.zeros(photos.height, np.float32)
+            weights[mine] = recall.weights
+            order = np.argsort(mine[recall.rows])
+            statistics = recall.statistics.relabelled(new_index, species)
+            recalls[first_member + index] = Recall(recall.rule, statistics, weights, mine[recall.rows][order], recall.vectors[order])
+        first_photo, first_member = first_photo + memory.photos.height, first_member + members
+    return Memory(photos.select(*PHOTO_SCHEMA), recalls)

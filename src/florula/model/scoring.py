@@ -1,19 +1,25 @@
 """Running a catalog through a model, a chunk of whole observations at a time."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from florula import cluster
 from florula.arrays import Floats, Indices, starts_of
 from florula.catalog.frame import Catalog
 from florula.encoding.encoder import Compute
 from florula.encoding.pipeline import Embedded
 from florula.model.identifier import Embeddings, Identifier
 from florula.progress import bar
+from florula.threads import batched
+
+T = TypeVar("T")
 
 _CHUNK_PHOTOS = 256
 
@@ -40,7 +46,7 @@ class Scored:
 
 
 def described(rows: pl.DataFrame, results: list[Embedded]) -> pl.DataFrame:
-    """Adds each photo's `digest`, `sketch` and `error`, and fills its date and place from EXIF."""
+    """Adds each photo's `digest`, `sketch`, `is_grey` and `error`, and fills its date and place from EXIF."""
     schema = {"observed_on": pl.String, "latitude": pl.Float64, "longitude": pl.Float64}
     exif = pl.DataFrame([result.capture for result in results], schema=schema, orient="row")
     unplaced = pl.col("latitude").is_null() & pl.col("longitude").is_null()
@@ -49,6 +55,7 @@ def described(rows: pl.DataFrame, results: list[Embedded]) -> pl.DataFrame:
         *(pl.when(unplaced).then(exif[name]).otherwise(name).alias(name) for name in ("latitude", "longitude")),
         digest=pl.Series([result.digest for result in results], dtype=pl.Binary),
         sketch=pl.Series([result.sketch for result in results], dtype=pl.Binary),
+        is_grey=pl.Series([result.is_grey for result in results], dtype=pl.Boolean),
         error=pl.Series([result.error for result in results], dtype=pl.String),
     )
 
@@ -87,9 +94,17 @@ def score_chunk(
     return Scored(photos, logits, groups.astype(np.int64), counts, effective, embeddings, routes)
 
 
-def score_catalog(identifier: Identifier, catalog: Catalog, compute: Compute) -> Iterator[Scored]:
-    """`catalog` comes from `with_places` and `by_observation`."""
-    passes = len(identifier.encoders)
+def score_catalog(identifier: Identifier, catalog: Catalog, compute: Compute, digest: Callable[[Scored], T]) -> Iterator[T]:
+    """What `digest` makes of each chunk, in order. Workers take turns at chunks, and all get every result.
+
+    `catalog` comes from `with_places` and `by_observation`.
+    """
+    passes, workers = len(identifier.encoders), cluster.size()
+    most = _CHUNK_PHOTOS if compute.device == "cpu" else 8 * _CHUNK_PHOTOS
+    size = math.ceil(len(catalog) / (workers * math.ceil(len(catalog) / (workers * most))))
     with bar("Identifying", len(catalog) * passes, "photos" if passes == 1 else "embeddings") as advance:
-        for rows in chunks_of(catalog.frame, _CHUNK_PHOTOS if compute.device == "cpu" else 8 * _CHUNK_PHOTOS):
-            yield score_chunk(identifier, catalog, rows, compute, advance)
+        for turn in batched(chunks_of(catalog.frame, size), workers):
+            mine = turn[cluster.rank() : cluster.rank() + 1]
+            done = [digest(score_chunk(identifier, catalog, rows, compute, lambda n: advance(n * workers))) for rows in mine]
+            for results in cluster.gather(done):
+                yield from results

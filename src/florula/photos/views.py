@@ -44,6 +44,11 @@ def sketch_of(image: Image.Image) -> bytes:
     return image.resize((8, 8), Image.Resampling.BOX).convert("L").tobytes()
 
 
+def is_grey(image: Image.Image) -> bool:
+    """By its pixels, since sketches and maps are often saved as RGB."""
+    return bool(np.ptp(np.asarray(image.resize((32, 32), Image.Resampling.NEAREST)), axis=2).max() <= 3)
+
+
 def crop_boxes(size: int, crop: int) -> list[tuple[int, int, int, int]]:
     far = size - crop
     corners = [(0, 0), (far, 0), (0, far), (far, far), (far // 2, far // 2)]

@@ -17,10 +17,10 @@ def _inert(cells: pl.Series) -> pl.Series:
     return ("'" + cells).zip_with(risky.fill_null(False), cells).alias(cells.name)
 
 
-def as_csv(table: pl.DataFrame, header: bool = True) -> bytes:
+def as_csv(table: pl.DataFrame, header: bool = True, separator: str = ",") -> bytes:
     safe = pl.DataFrame([_inert(column) if column.dtype == pl.String else column for column in table])
     safe.columns = _inert(pl.Series(table.columns)).to_list()
-    return safe.write_csv(include_header=header).encode()
+    return safe.write_csv(include_header=header, separator=separator).encode()
 
 
 def _csv(chunks: Iterable[pl.DataFrame], path: Path) -> None:

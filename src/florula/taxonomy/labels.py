@@ -1,5 +1,6 @@
 """The label table: one row a class, in the order of a model's scores."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -123,3 +124,22 @@ class Labels:
         column = self.table[rank]
         indices = column.rank("dense").cast(pl.Int64).fill_null(0).to_numpy() - 1
         return column.drop_nulls().unique().sort().to_list(), indices
+
+
+def united(tables: Sequence[Labels]) -> tuple[Labels, list[NDArray[np.int64]]]:
+    """One table with the classes of all, joined by name, and each table's rows in it. Earlier tables' details win."""
+    whole, indices = tables[0], [np.arange(len(tables[0]))]
+    for labels in tables[1:]:
+        found = whole.index_of(labels.table)
+        is_homonym = labels.table["key"].is_duplicated().to_numpy()
+        same_id = whole.table["class_id"].gather(np.maximum(found, 0)).eq_missing(labels.table["class_id"]).to_numpy()
+        found[is_homonym & ~same_id] = -1
+        table = whole.table.with_row_index("at")
+        theirs = labels.table.with_columns(at=pl.Series(found)).filter(found >= 0)
+        theirs = table.select(pl.col("at").cast(pl.Int64)).join(theirs, on="at", how="left", maintain_order="left")
+        table = table.select(pl.col(column).fill_null(theirs[column]) for column in COLUMNS)
+        whole = Labels(_fill_upward(pl.concat([table, labels.table.filter(found < 0)])))
+        found[found < 0] = np.arange(table.height, len(whole))
+        indices.append(found)
+    order = whole.table.select(pl.arg_sort_by("key", "class_id")).to_series().to_numpy()
+    return Labels(whole.table[order]), [np.argsort(order)[index] for index in indices]

@@ -1,7 +1,10 @@
 """Giving a new model its estimate and its calibration, from photos that it did not learn."""
 
+import math
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from florula.answers.calibration import calibrate
 from florula.answers.held_out import HeldOut
@@ -25,15 +28,15 @@ def assess(
         estimate, held = cross_validate(identifier, memory, folds, seed)
     if validation:
         learned = memory.photos["digest"].implode()
+        stride = math.ceil(len(validation) / MOST_HELD_OUT)
 
-        def keep(scored: Scored) -> None:
-            if sum(map(len, held)) < 3 * MOST_HELD_OUT:
-                truth = truth_of(scored).copy()
-                seen = scored.photos.filter(scored.photos["digest"].is_in(learned))["group"].to_list()
-                truth[[group in seen for group in scored.groups.tolist()]] = -1
-                held.append(HeldOut.of(scored.logits, truth, scored.effective_photos))
+        def held_out(scored: Scored) -> HeldOut:
+            seen = scored.photos.filter(scored.photos["digest"].is_in(learned))["group"].to_numpy()
+            unwanted = np.isin(scored.groups, seen) | (scored.groups % stride > 0)
+            return HeldOut.of(scored.logits, np.where(unwanted, -1, truth_of(scored)), scored.effective_photos)
 
-        found = measure(identifier, validation, memory.photos, compute, keep)
+        found = measure(identifier, validation, memory.photos, compute, held_out)
+        held += found.extracts
         known = found.species - len(found.unknown_species)
         estimate = {"method": "validation", "species_omitted": len(identifier.labels) - known}
         estimate |= {key: getattr(found, key) for key in ("observations", "species", "top1", "top5", "mrr", "ma_mrr")}

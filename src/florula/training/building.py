@@ -1,57 +1,83 @@
 """`train`: from a catalog and a recipe to a model."""
 
-import numpy as np
+from pathlib import Path
+from typing import Any
+
 import polars as pl
 
 from florula.catalog.frame import CARRIED, Catalog
 from florula.catalog.observations import with_places
 from florula.catalog.selection import named_photos, split_of
 from florula.encoding.encoder import Encoder
-from florula.encoding.store import backbone_bundle
 from florula.errors import FlorulaError
-from florula.model.identifier import Identifier, Member
-from florula.model.memory import PHOTO_SCHEMA, Memory
+from florula.model.folder import ModelFolder
 from florula.model.saving import Trained
 from florula.progress import log
+from florula.staging import MODEL_MANIFEST
 from florula.training.assessing import assess
-from florula.training.dictionaries import remember
-from florula.training.material import Workshop, each_once, embed_catalog, label_photos, readable, sample_for_calibration
+from florula.training.frozen import fit_frozen, frozen_encoder
+from florula.training.material import Workshop, label_photos
 from florula.training.recipe import Recipe
+from florula.training.resuming import claim, data_of, forgotten_if_refused
+from florula.training.selecting import by_source, with_sources
 
 
-def frozen_encoder(catalog: Catalog, recipe: Recipe) -> Encoder:
-    photos = (lambda: sample_for_calibration(catalog, recipe.view)) if recipe.precision == "int8" else None
-    return Encoder(backbone_bundle(recipe.backbone, recipe.size, recipe.pooling, photos), recipe.view)
-
-
-def _fit_frozen(catalog: Catalog, recipe: Recipe, workshop: Workshop) -> tuple[Identifier, Memory]:
-    encoder = frozen_encoder(catalog, recipe)
-    photos, spill = embed_catalog(catalog, encoder, workshop)
-    labels, photos = label_photos(readable(photos))
-    labels.report_spellings(photos["species"])
-    photos = each_once(photos, spill.only(photos["row"].to_numpy())).with_columns(tuned_on=False)
-    weights = np.ones(photos.height, np.float32)
-    recall = remember(recipe.rule, photos, spill.only(photos["row"].to_numpy()), weights, len(labels))
-    member = Member(encoder, recall.rule.fit(recall.statistics), recall.statistics.present)
-    return Identifier(labels, [member]), Memory(photos.select(*PHOTO_SCHEMA), {0: recall})
+def for_learning(catalog: Catalog) -> Catalog:
+    """The photos that name a species, without the columns that learning has no use for."""
+    unused = (pl.lit(None, pl.String).alias(name) for name in ("latitude", "longitude"))
+    frame = catalog.frame.drop(pl.selectors.starts_with(CARRIED)).with_columns(unused)
+    return with_sources(named_photos(with_places(catalog.with_frame(frame)), "not learned"))
 
 
 def training_splits(catalog: Catalog) -> tuple[Catalog, Catalog]:
     """The training and validation photos. Test photos are not touched."""
-    unused = pl.selectors.starts_with(CARRIED)
-    frame = catalog.frame.drop(unused).with_columns(pl.lit(None, pl.String).alias(n) for n in ("latitude", "longitude"))
-    catalog = named_photos(with_places(catalog.with_frame(frame)), "not learned")
     learned, validation = split_of(catalog, "train"), split_of(catalog, "val")
-    if not len(learned):
+    if not learned:
         raise FlorulaError(f"{catalog.name} has only validation or test photos, and none to train on.")
     if tests := len(catalog) - len(learned) - len(validation):
         log.info("%d test photos are left for `florula evaluate`.", tests)
     return learned, validation
 
 
-def build_model(catalog: Catalog, recipe: Recipe, workshop: Workshop) -> Trained:
-    learned, validation = training_splits(catalog)
+def _earlier_model(recipe: Recipe) -> tuple[ModelFolder | None, Recipe]:
+    """The model to start from, whose network and input size then replace the recipe's."""
+    path = recipe.start_from or (recipe.backbone if Path(recipe.backbone, MODEL_MANIFEST).is_file() else "")
+    if not path:
+        return None, recipe
+    earlier = ModelFolder.open(Path(path))
+    network = earlier.identifier.members[0].encoder.bundle.network
+    return earlier, recipe.changed(start_from=path, backbone=network.backbone, size=network.size, pooling=network.pooling)
+
+
+def build_from_splits(learned: Catalog, given: Catalog, recipe: Recipe, workshop: Workshop) -> Trained:
+    learned = by_source(learned, recipe)
     label_photos(learned.frame)  # refuses a single species before any network is fetched
-    identifier, memory = _fit_frozen(learned, recipe, workshop)
-    identifier, facts = assess(identifier, memory, validation, workshop.compute, recipe.folds, recipe.seed)
-    return Trained(identifier, memory, recipe.portable().to_toml(), facts)
+    earlier, recipe = _earlier_model(recipe)
+    seen = earlier.photos().filter("tuned_on")["digest"] if earlier else pl.Series(dtype=pl.Binary)
+    facts: dict[str, Any] = {"heads": ["species"]}
+    extras = {}
+    validation: Catalog | None = given
+    if recipe.epochs:
+        from florula.training.tuned import fit_tuned
+        from florula.training.tuning.journal import LOG
+
+        settings = recipe.changed(tensorboard="", checkpoint_seconds=0, description="").to_toml()
+        claim(workshop, "settings", settings + (earlier.identifier.id if earlier else ""))
+        outcome = fit_tuned(learned, given, earlier.identifier if earlier else None, seen, recipe, workshop)
+        identifier, memory, validation, facts = outcome.identifier, outcome.memory, outcome.validation, outcome.facts
+        extras[LOG] = outcome.log.write_csv().encode()
+    else:
+        start = Encoder(earlier.identifier.members[0].encoder.bundle, recipe.view) if earlier else None
+        encoders = [start or frozen_encoder(learned, recipe, workshop)]
+        identifier, memory = fit_frozen(learned, encoders, seen, recipe, workshop)
+    identifier, found = assess(identifier, memory, validation, workshop.compute, recipe.folds, recipe.seed)
+    if found["estimate"] and recipe.epochs and (recipe.patience or "kept" in facts):
+        found["estimate"]["method"] += " (of photos that also chose the model, so a little high)"
+    return Trained(identifier, memory, recipe.portable().to_toml(), found | facts, extras)
+
+
+def build_model(catalog: Catalog, recipe: Recipe, workshop: Workshop) -> Trained:
+    catalog = for_learning(catalog)
+    with forgotten_if_refused(workshop):
+        claim(workshop, "data", data_of(catalog))
+        return build_from_splits(*training_splits(catalog), recipe, workshop)

@@ -7,6 +7,7 @@ from functools import reduce
 import numpy as np
 import polars as pl
 
+from florula import cluster
 from florula.answers.held_out import HeldOut
 from florula.arrays import Floats, Indices, Vectors, starts_of
 from florula.catalog.splits import assign_folds
@@ -27,11 +28,13 @@ def remember(rule: DictionaryRule, photos: pl.DataFrame, vectors: Vectors, weigh
     labels = photos["label"].to_numpy()
     statistics = Statistics.empty(species, vectors[np.arange(1)].shape[-1])
     learned = np.flatnonzero(weights)
+    learned = learned[cluster.my_share(len(learned))]
     with bar("Fitting", len(learned)) as advance:
         for start in range(0, len(learned), _BLOCK):
             rows = learned[start : start + _BLOCK]
             statistics.add(rule.features(vectors[rows]), labels[rows], weights[rows])
             advance(len(rows))
+    cluster.add_up(statistics.counts, statistics.sums, statistics.scatter)
     kept = rows_to_keep(photos["plant"].to_numpy())
     return Recall(rule, statistics, weights, kept, vectors[kept])
 

@@ -1,24 +1,28 @@
 """From a catalog to the photos that a model learns: readable, labelled, each once, and grouped by plant."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from florula import cluster
 from florula.arrays import Vectors
 from florula.catalog.frame import Catalog
+from florula.catalog.lookalikes import compositions
 from florula.catalog.splits import plant_groups
 from florula.encoding.encoder import Compute, Encoder
-from florula.encoding.pipeline import Embedded
+from florula.encoding.pipeline import Embedded, inspect_photo
 from florula.encoding.store import calibration_photos
 from florula.errors import FlorulaError, some
 from florula.model.scoring import described
 from florula.photos.views import Pixels, View
 from florula.progress import bar, log
+from florula.staging import Stage
 from florula.taxonomy.labels import Labels
+from florula.threads import cores, ordered_map
+from florula.training.recipe import Recipe
 from florula.training.spill import Spill
 
 _CHUNK = 8192
@@ -28,8 +32,8 @@ _CALIBRATION_CANDIDATES = 400
 @dataclass(frozen=True)
 class Workshop:
     compute: Compute
-    folder: Path
-    """For this run's own files. With an output, it outlives an interruption."""
+    stage: Stage
+    force: bool = False
 
 
 def sample_for_calibration(catalog: Catalog, view: View) -> Pixels | None:
@@ -37,55 +41,73 @@ def sample_for_calibration(catalog: Catalog, view: View) -> Pixels | None:
     return calibration_photos(catalog.sources(rows), view)
 
 
-def refuse_if_mostly_unreadable(failed: pl.DataFrame, total: int) -> None:
+def _refuse_if_many_failed(failed: pl.DataFrame, total: int) -> None:
     if 10 * failed.height > total:
-        listed = some(
-            (f"{path} ({error})" for path, error in failed.select("path", "error").iter_rows()), failed.height
-        )
+        listed = some(failed.select(pl.format("{} ({})", "path", "error")).to_series(), failed.height)
         raise FlorulaError(f"More than a tenth of the {total} photos cannot be read: {listed}. Mend or remove them.")
 
 
-def survey(catalog: Catalog, results: Iterable[Embedded], title: str) -> pl.DataFrame:
-    """The catalog's rows with what reading each photo found. Stops as soon as a tenth have failed."""
-    parts: list[pl.DataFrame] = []
-    stream = iter(results)
+def _my_chunks(catalog: Catalog) -> Iterator[pl.DataFrame]:
+    return catalog.frame[cluster.my_share(len(catalog))].iter_slices(_CHUNK)
+
+
+def _survey(catalog: Catalog, results: Iterable[Embedded], title: str, strict: bool) -> pl.DataFrame:
+    """The catalog's rows, each with its `row` and what reading its photo found.
+
+    `results` covers this worker's share. If `strict`, it stops as soon as a tenth of all photos have failed.
+    """
+    found = described(catalog.frame.clear(), []).select("observed_on", "digest", "sketch", "is_grey", "error")
+    parts, failures, stream = [found], [], iter(results)
     with bar(title, len(catalog)) as advance:
-        for rows in catalog.frame.iter_slices(_CHUNK):
-            found = []
+        for rows in _my_chunks(catalog):
+            chunk = []
             for result in islice(stream, rows.height):
-                found.append(result)
-                advance(1)
-            parts.append(described(rows, found))
-            if parts[-1]["error"].count():
-                refuse_if_mostly_unreadable(pl.concat(part.drop_nulls("error") for part in parts), len(catalog))
+                chunk.append(result)
+                advance(cluster.size())
+            part = described(rows, chunk)
+            parts.append(part.select(found.columns))
+            if strict and cluster.size() == 1 and part["error"].count():
+                failures.append(part.drop_nulls("error"))
+                _refuse_if_many_failed(pl.concat(failures), len(catalog))
     next(stream, None)  # lets it finish, and save what it holds
-    return pl.concat(parts)
+    photos = catalog.frame.with_columns(pl.concat(cluster.gather(pl.concat(parts)))).with_row_index("row")
+    if strict:
+        _refuse_if_many_failed(photos.drop_nulls("error"), len(catalog))
+    return photos
 
 
-def embed_catalog(catalog: Catalog, encoder: Encoder, workshop: Workshop) -> tuple[pl.DataFrame, Spill]:
+def inspect_catalog(catalog: Catalog) -> pl.DataFrame:
+    """Decodes every photo, without a network."""
+    sources = (source for rows in _my_chunks(catalog) for source in catalog.sources(rows))
+    return _survey(catalog, ordered_map(inspect_photo, sources, cores()), "Reading", strict=True)
+
+
+def embed_catalog(catalog: Catalog, encoder: Encoder, workshop: Workshop, strict: bool = True) -> tuple[pl.DataFrame, Spill]:
     """Each photo's embedding is the mean over its views; that of an unreadable one is zero."""
     width = encoder.bundle.network.width
-    path = workshop.folder / f"{encoder.key}.embeddings"
+    path = workshop.stage.scratch / f"{encoder.key}-{cluster.rank()}.embeddings"
 
-    def results() -> Iterable[Embedded]:
+    def results() -> Iterator[Embedded]:
         with path.open("wb") as file:
-            for rows in catalog.frame.iter_slices(_CHUNK):
+            for rows in _my_chunks(catalog):
                 for result in encoder.embed(catalog.sources(rows), workshop.compute):
                     vector = np.zeros(width) if result.vector is None else result.vector.mean(0, dtype=np.float32)
                     file.write(vector.astype(np.float16).tobytes())
+                    result.vector = None
                     yield result
 
-    return survey(catalog, results(), "Learning"), Spill(path, width, np.arange(len(catalog)))
+    photos = _survey(catalog, results(), "Learning", strict)
+    return photos, Spill.of(cluster.gather(path), width)
 
 
 def readable(photos: pl.DataFrame) -> pl.DataFrame:
-    """Adds `row`, each photo's place in the survey, and lists and drops those that failed."""
+    """Lists and drops the photos that could not be read."""
     failed = photos.drop_nulls("error")
     for path, error in failed.select("path", "error").head(100).iter_rows():
         log.warning("Skipped %s: %s.", path, error)
     if failed.height > 100:
         log.warning("Skipped %d more; `florula check` lists them all.", failed.height - 100)
-    return photos.with_row_index("row").filter(pl.col("error").is_null())
+    return photos.filter(pl.col("error").is_null())
 
 
 def label_photos(photos: pl.DataFrame) -> tuple[Labels, pl.DataFrame]:
@@ -96,13 +118,30 @@ def label_photos(photos: pl.DataFrame) -> tuple[Labels, pl.DataFrame]:
     return labels, photos.with_columns(label=labels.index_of(photos))
 
 
-def each_once(photos: pl.DataFrame, vectors: Vectors | None, seen: Sequence[str] = ("digest", "label")) -> pl.DataFrame:
-    """Adds `plant`, and then drops copies of one file, which may have tied two observations together."""
-    photos = photos.with_columns(plant=plant_groups(photos, vectors))
-    kept = photos.filter(pl.struct(*seen).is_first_distinct())
+def each_once(photos: pl.DataFrame) -> pl.DataFrame:
+    kept = photos.filter(pl.struct("digest", "label").is_first_distinct())
     if kept.height < photos.height:
         log.info("%d photos are copies of others, and count once.", photos.height - kept.height)
     twice = kept.filter(pl.col("digest").is_duplicated())["path"]
     if twice.len():
         log.warning("The same photo is filed under different species: %s.", some(twice, twice.len(), 6))
     return kept
+
+
+def _cleaned(photos: pl.DataFrame, recipe: Recipe) -> pl.DataFrame:
+    kept = photos.filter(~pl.col("is_grey")) if recipe.drop_greyscale else photos
+    if recipe.drop_same_name:
+        kept = kept.filter(pl.struct("digest", pl.col("path").str.extract(r"([^/\\]*)$")).is_first_distinct())
+    if kept.height < photos.height:
+        log.info("The recipe's cleaning leaves out %d photos.", photos.height - kept.height)
+    return kept
+
+
+def prepared(surveyed: pl.DataFrame, spill: Spill | None, seen: pl.Series, recipe: Recipe) -> tuple[Labels, pl.DataFrame]:
+    """The label table, and the photos to learn with their `label`, `plant` and `tuned_on`."""
+    labels, photos = label_photos(_cleaned(readable(surveyed), recipe))
+    labels.report_spellings(photos["species"])
+    vectors: Vectors = spill.only(photos["row"].to_numpy()) if spill else compositions(photos["sketch"])[:, None]
+    # Copies are dropped only after grouping, since one may tie two observations together.
+    photos = photos.with_columns(plant=plant_groups(photos, vectors), tuned_on=pl.col("digest").is_in(seen.implode()))
+    return labels, each_once(photos)

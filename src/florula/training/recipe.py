@@ -1,21 +1,25 @@
 """Recipes: validated settings, from a TOML file and the user's overrides."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import tomli_w
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeFloat, ValidationError, model_validator
 
-from florula.encoding.spec import Pooling
+from florula.encoding.spec import Backbone, Pooling
 from florula.errors import FlorulaError
 from florula.heads.dictionary import DictionaryRule
 from florula.photos.views import Fit, View
 
 BUILT_IN = Path(__file__).parent / "recipes"
+
+# On a command line, `--set sources=trusted,web` is easier than a TOML list.
+_LISTED = BeforeValidator(lambda value: re.findall(r"[^,\[\] ]+", value) if isinstance(value, str) else value)
 
 
 class Recipe(BaseModel):
@@ -30,13 +34,67 @@ class Recipe(BaseModel):
     fit: Fit = "centre"
     ten_crop: float = Field(0.0, ge=0, le=1)
     pooling: Pooling = "tokens"
+    weights: str = "pretrained"
+    start_from: str = ""
     precision: Literal["int8", "float"] = "int8"
 
-    head: Literal["whitened"] = "whitened"
+    head: Literal["whitened", "inverse-distance", "softmax"] = "whitened"
     shrinkage: float = Field(0.4, ge=0.01, le=1)
+    power: float = Field(5, gt=0, le=100)
+    dictionary_photos: int = Field(0, ge=0)
+    dictionary_sources: Annotated[tuple[str, ...], _LISTED] = ()
+
+    sources: Annotated[tuple[str, ...], _LISTED] = ()
+    source_weights: dict[str, NonNegativeFloat] = {}
+    drop_greyscale: bool = False
+    drop_same_name: bool = False
+    organs: Annotated[tuple[Literal["bark", "flower", "fruit", "habit", "leaf"], ...], _LISTED] = ()
+    organ_threshold: float = Field(0.7, ge=0, le=1)
+
+    epochs: int = Field(0, ge=0)
+    batch: int = Field(64, ge=2)
+    micro_batch: int = Field(32, ge=2)
+    species_cap: int = Field(0, ge=0)
+    augmentation: Literal["none", "light", "base", "increased"] = "none"
+    ranks: Annotated[tuple[Literal["genus", "family", "order", "class"], ...], _LISTED] = ()
+    logit_adjustment: NonNegativeFloat = 0
+    dropout: float = Field(0, ge=0, lt=1)
+    mixed_precision: bool = True
+
+    optimiser: Literal["adamw", "adam", "sgd"] = "adamw"
+    rate: float = Field(2e-5, gt=0)
+    head_weight_factor: float = Field(1, gt=0)
+    head_bias_factor: NonNegativeFloat = 1
+    body_weight_factor: NonNegativeFloat = 1
+    body_bias_factor: NonNegativeFloat = 1
+    layer_decay: float = Field(1, gt=0, le=1)
+    momentum: float = Field(0.9, ge=0, lt=1)
+    weight_decay: NonNegativeFloat = 0
+    clip: NonNegativeFloat = 0
+    schedule: Literal["constant", "halve", "cosine"] = "constant"
+    warmup: float = Field(0.1, ge=0, le=1)
+
+    stop_accuracy: float = Field(0, ge=0, le=1)
+    stop_window: int = Field(50, ge=1)
+    patience: int = Field(0, ge=0)
+    validation_share: float = Field(0.1, ge=0, le=0.5)
+    checkpoint_seconds: NonNegativeFloat = 60
+    tensorboard: str = ""
 
     folds: int = Field(5, ge=2, le=100)
     seed: int = Field(0, ge=0)
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> "Recipe":
+        if self.head == "softmax" and not self.epochs:
+            raise ValueError("a softmax head has to be trained, so epochs must be 1 or more")
+        if self.organs and self.head != "softmax":
+            raise ValueError("organ models need head = 'softmax'")
+        return self
+
+    @property
+    def wanted_backbone(self) -> Backbone:
+        return Backbone(self.backbone, self.size, self.pooling, self.weights)
 
     @property
     def view(self) -> View:
@@ -44,7 +102,7 @@ class Recipe(BaseModel):
 
     @property
     def rule(self) -> DictionaryRule:
-        return DictionaryRule("whitened", self.shrinkage)
+        return DictionaryRule("whitened" if self.head == "whitened" else "inverse-distance", self.shrinkage, self.power)
 
     def changed(self, **settings: Any) -> "Recipe":
         return validated({**self.model_dump(), **settings}, "The settings")
@@ -54,8 +112,9 @@ class Recipe(BaseModel):
 
     def portable(self) -> "Recipe":
         """With local files known by name alone, for a model folder that will travel."""
-        paths = {key: Path(getattr(self, key).removeprefix("local-dir:")) for key in ("backbone",)}
-        return self.model_copy(update={key: p.resolve().name for key, p in paths.items() if p.name and p.exists()})
+        paths = {key: Path(getattr(self, key).removeprefix("local-dir:")) for key in ("backbone", "weights", "start_from")}
+        names = {key: path.resolve().name for key, path in paths.items() if getattr(self, key) and path.exists()}
+        return self.model_copy(update=names | {"tensorboard": ""})
 
 
 def validated(settings: Mapping[str, Any], origin: str) -> Recipe:
@@ -93,7 +152,12 @@ def _settings_of(name: str, folder: Path, depth: int = 0) -> dict[str, Any]:
 
 def load_recipe(name: str | Path = "default", overrides: Mapping[str, Any] | None = None) -> Recipe:
     settings = _settings_of(str(name), Path())
-    return validated(settings | dict(overrides or {}), f"Recipe {name}")
+    for key, value in (overrides or {}).items():
+        value = str(value) if isinstance(value, Path) else value
+        if key.startswith("source_weights."):
+            key, value = "source_weights", {**settings.get("source_weights", {}), key.partition(".")[2]: value}
+        settings[key] = value
+    return validated(settings, f"Recipe {name}")
 
 
 def parse_value(text: str) -> Any:

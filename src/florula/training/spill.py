@@ -1,6 +1,7 @@
-"""Embeddings kept in a file while a model is fitted, so that memory does not grow with the photos."""
+"""Embeddings kept in files while a model is fitted, so that memory does not grow with the photos."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -8,26 +9,35 @@ from numpy.typing import NDArray
 
 from florula.arrays import Indices
 
-_BLOCK = 4096
-
 
 @dataclass(frozen=True)
 class Spill:
-    path: Path
-    """Rows of `width` float16 values."""
+    paths: Sequence[Path]
+    """One a worker, each with rows of `width` float16 values."""
+    firsts: Indices
+    """The number of each file's first row."""
     width: int
     places: Indices
-    """The file's row for each photo."""
+    """The row of each photo."""
+
+    @classmethod
+    def of(cls, paths: Sequence[Path], width: int) -> "Spill":
+        ends = np.cumsum([0, *(path.stat().st_size // (2 * width) for path in paths)])
+        return cls(paths, ends[:-1], width, np.arange(ends[-1]))
 
     def __getitem__(self, rows: Indices) -> NDArray[np.float16]:
-        """[len(rows), 1, width]"""
+        """[len(rows), 1, width]. Neighbouring rows are read together."""
         places = self.places[rows]
-        order = np.argsort(places, kind="stable")
+        files = np.searchsorted(self.firsts, places, side="right") - 1
         vectors = np.empty((len(rows), 1, self.width), np.float16)
-        for start in range(0, len(rows), _BLOCK):  # a fresh map each time gives the last one's pages back
-            block = order[start : start + _BLOCK]
-            vectors[block, 0] = np.memmap(self.path, np.float16, "r").reshape(-1, self.width)[places[block]]
+        for index in np.unique(files):
+            wanted = np.flatnonzero(files == index)
+            breaks = np.flatnonzero((np.diff(places[wanted]) != 1) | (np.diff(wanted) != 1)) + 1
+            with self.paths[index].open("rb") as file:
+                for run in np.split(wanted, breaks):
+                    file.seek(int(places[run[0]] - self.firsts[index]) * 2 * self.width)
+                    file.readinto(vectors[run[0] : run[-1] + 1].view(np.uint8).data)
         return vectors
 
     def only(self, rows: Indices) -> "Spill":
-        return Spill(self.path, self.width, self.places[rows])
+        return replace(self, places=self.places[rows])

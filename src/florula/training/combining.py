@@ -1,0 +1,110 @@
+"""`combine`: an ensemble of any models."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import tomli_w
+
+from florula.answers.calibration import Calibration
+from florula.answers.fusion import mix
+from florula.arrays import Floats, Indices, softmax
+from florula.catalog.frame import Catalog
+from florula.encoding.encoder import Compute
+from florula.errors import FlorulaError
+from florula.evaluation.measuring import measure, truth_of
+from florula.model.folder import ModelFolder
+from florula.model.identifier import Identifier, Member
+from florula.model.memory import Memory, joined_memory
+from florula.model.saving import Trained
+from florula.model.scoring import Scored
+from florula.progress import log
+from florula.taxonomy.labels import united
+from florula.training.assessing import assess
+
+
+def fit_weights(likelihoods: Floats, rounds: int = 200) -> Floats:
+    """The mixture weights that best explain [observations, models] probabilities of the true species."""
+    models = likelihoods.shape[1]
+    weights = np.full(models, 1 / models)
+    for _ in range(rounds):  # expectation-maximisation, with one observation's worth of belief in equal weights
+        credit = (likelihoods + 1e-12) * weights
+        weights = ((credit / credit.sum(axis=1, keepdims=True)).sum(axis=0) + 1 / models) / (len(likelihoods) + 1)
+    return weights
+
+
+def _members(model: Identifier, new_index: Indices, weight: float) -> list[Member]:
+    """Weighted so that the model's members add up to `weight` on any photo, each at the model's calibration."""
+    general = sum(member.weight for member in model.members if member.organ is None)
+    by_organ = [member.weight for member in model.members if member.organ]
+    total = general + sum(by_organ) / max(len({member.organ for member in model.members} - {None}), 1)
+    return [
+        replace(
+            member,
+            species=new_index[member.species],
+            weight=float(weight * member.weight / total),
+            sharpness=member.sharpness * model.calibration.sharpness,
+        )
+        for member in model.members
+    ]
+
+
+def _likelihoods(parts: Sequence[Identifier], whole: Identifier, scored: Scored) -> Floats:
+    truth, columns, first = truth_of(scored), [], 0
+    for part in parts:
+        routes = scored.routes[first : first + len(part.members)]
+        logits = mix(part.votes(scored.embeddings, scored.photo_rows, routes), len(truth), len(whole.labels))
+        columns.append(softmax(logits)[0][np.arange(len(truth)), np.maximum(truth, 0)])
+        first += len(part.members)
+    return np.stack(columns, axis=1)[truth >= 0]
+
+
+def _inherited(models: Sequence[Identifier], weights: Floats) -> Calibration:
+    """With no data to fit on: the mean of the models' own calibrated probabilities, and the most cautious of the rest."""
+    calibrations = [model.calibration for model in models]
+    return Calibration(
+        fusion=min(calibration.fusion for calibration in calibrations),
+        doubt=float(weights @ [calibration.doubt for calibration in calibrations]),
+        observations=min(calibration.observations for calibration in calibrations),
+    )
+
+
+def combine_models(
+    folders: Sequence[ModelFolder], given: Sequence[float] | None, validation: Catalog | None, compute: Compute
+) -> Trained:
+    if len(folders) < 2:
+        raise FlorulaError("An ensemble needs at least two models.")
+    weights = np.ones(len(folders)) if given is None else np.array(given, float)
+    if len(weights) != len(folders) or not (np.isfinite(weights) & (weights > 0)).all():
+        raise FlorulaError(f"--weights needs one positive number for each of the {len(folders)} models.")
+    models = [folder.identifier for folder in folders]
+    labels, new_indices = united([model.labels for model in models])
+    memories: list[tuple[Memory, Indices, int]] = [
+        (folder.memory(), new_index, len(folder.identifier.members))
+        for folder, new_index in zip(folders, new_indices, strict=True)
+    ]
+    memory = joined_memory(memories, len(labels))
+
+    def ensemble(weights: Floats) -> tuple[Identifier, list[Identifier]]:
+        parts = [Identifier(labels, _members(*part)) for part in zip(models, new_indices, weights, strict=True)]
+        members = [member for part in parts for member in part.members]
+        return Identifier(labels, members, _inherited(models, weights)), parts
+
+    weights /= weights.sum()
+    identifier, parts = ensemble(weights)
+    is_fitted = validation is not None and given is None
+    if validation is not None and is_fitted:
+        found = measure(identifier, validation, memory.photos.clear(), compute, lambda s: _likelihoods(parts, identifier, s))
+        weights = fit_weights(np.concatenate(found.extracts))
+        log.info("Fitted weights: %s.", ", ".join(f"{weight:.3f}" for weight in weights))
+        identifier, _ = ensemble(weights)
+
+    facts = {"photos": memory.photos.height, "observations": memory.photos["plant"].n_unique(), "estimate": None}
+    if validation is not None:
+        identifier, facts = assess(identifier, replace(memory, recalls={}), validation, compute)
+        if is_fitted:
+            facts["estimate"]["method"] += " (of photos that also fitted the weights, so a little high)"
+    heads = pl.Series([head for folder in folders for head in folder.manifest["training"]["heads"]])
+    recipe = {"description": "An ensemble", "models": [model.id for model in models], "weights": weights.tolist()}
+    return Trained(identifier, memory, tomli_w.dumps(recipe), facts | {"heads": heads.unique(maintain_order=True).to_list()})

@@ -1,0 +1,56 @@
+"""A dictionary on a network that stays as it is."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from florula import cluster
+from florula.catalog.frame import Catalog
+from florula.encoding.bundle import Bundle
+from florula.encoding.encoder import Encoder
+from florula.encoding.store import backbone_bundle
+from florula.model.identifier import Identifier, Member
+from florula.model.memory import PHOTO_SCHEMA, Memory
+from florula.taxonomy.labels import Labels
+from florula.training.dictionaries import remember
+from florula.training.material import Workshop, embed_catalog, prepared, sample_for_calibration
+from florula.training.recipe import Recipe
+from florula.training.selecting import dictionary_weights
+from florula.training.spill import Spill
+
+
+def frozen_encoder(catalog: Catalog, recipe: Recipe, workshop: Workshop) -> Encoder:
+    def fetch() -> Bundle:
+        photos = (lambda: sample_for_calibration(catalog, recipe.view)) if recipe.precision == "int8" else None
+        bundle = backbone_bundle(recipe.wanted_backbone, photos)
+        if cluster.size() == 1:
+            return bundle
+        # Other hosts have their own caches, but all must run the same graph.
+        shared = shutil.copytree(bundle.folder, workshop.stage.scratch / bundle.key, dirs_exist_ok=True)
+        return replace(bundle, folder=shared)
+
+    return Encoder(cluster.on_main(fetch), recipe.view)
+
+
+def dictionary_model(
+    labels: Labels, photos: pl.DataFrame, embedded: Sequence[tuple[Encoder, Spill]], recipe: Recipe
+) -> tuple[Identifier, Memory]:
+    """A member for each encoder. `photos` has `label`, `plant`, `tuned_on`, and its `row` in each spill."""
+    weights, rows = dictionary_weights(photos, recipe), photos["row"].to_numpy()
+    recalls = [remember(recipe.rule, photos, spill.only(rows), weights, len(labels)) for _, spill in embedded]
+    members = [
+        Member(encoder, recall.rule.fit(recall.statistics), recall.statistics.present)
+        for (encoder, _), recall in zip(embedded, recalls, strict=True)
+    ]
+    return Identifier(labels, members), Memory(photos.select(*PHOTO_SCHEMA), dict(enumerate(recalls)))
+
+
+def fit_frozen(
+    catalog: Catalog, encoders: Sequence[Encoder], seen: pl.Series, recipe: Recipe, workshop: Workshop
+) -> tuple[Identifier, Memory]:
+    """`seen` holds the digests of the photos that the encoders were fine-tuned on."""
+    surveys, spills = zip(*(embed_catalog(catalog, encoder, workshop) for encoder in encoders), strict=True)
+    labels, photos = prepared(surveys[0], spills[0], seen, recipe)
+    return dictionary_model(labels, photos, list(zip(encoders, spills, strict=True)), recipe)

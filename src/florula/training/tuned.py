@@ -1,0 +1,155 @@
+"""Models whose networks are fine-tuned."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from florula.answers.calibration import LEAST_OBSERVATIONS, calibrate
+from florula.catalog.frame import Catalog
+from florula.catalog.splits import hold_out
+from florula.encoding.encoder import Encoder
+from florula.errors import FlorulaError
+from florula.evaluation.measuring import measure
+from florula.model.identifier import Identifier
+from florula.model.memory import PHOTO_SCHEMA, Memory
+from florula.progress import log
+from florula.taxonomy.labels import Labels
+from florula.training.dictionaries import cross_validate
+from florula.training.frozen import dictionary_model, frozen_encoder
+from florula.training.material import Workshop, embed_catalog, inspect_catalog, prepared
+from florula.training.recipe import Recipe
+from florula.training.resuming import claim
+from florula.training.selecting import of_organ
+from florula.training.spill import Spill
+from florula.training.tuning.members import Tuned, member_for, tune_member
+
+
+@dataclass(frozen=True)
+class Outcome:
+    identifier: Identifier
+    memory: Memory
+    validation: Catalog | None
+    """Photos that it has not learned, if cross-validation cannot serve."""
+    facts: dict[str, Any]
+    log: pl.DataFrame
+
+
+@dataclass(frozen=True)
+class _Job:
+    catalog: Catalog
+    labels: Labels
+    photos: pl.DataFrame
+    """All of the training data, with `set_aside` marking the photos that validate."""
+    given: Catalog
+    """The user's own validation photos, which may be none."""
+    recipe: Recipe
+    workshop: Workshop
+
+    @property
+    def taught(self) -> pl.DataFrame:
+        return self.photos.filter(~pl.col("set_aside"))
+
+    @property
+    def validation(self) -> Catalog:
+        if self.given:
+            return self.given.with_frame(self.given.frame.with_columns(label=self.labels.index_of(self.given.frame)))
+        return self.catalog.with_frame(self.photos.filter("set_aside").select(*self.catalog.frame.columns, "label"))
+
+    def tune(self, earlier: Identifier | None, organ: str | None = None) -> Tuned | None:
+        rows = of_organ(self.taught, organ, self.recipe.organ_threshold)
+        if not rows.height:
+            log.info("No photo is tagged %s, so that organ gets no model.", organ)
+            return None
+        validation = self.validation
+        validation = validation.with_frame(of_organ(validation.frame, organ, 0))
+        return tune_member(self.catalog.with_frame(rows), validation, self.labels, self.recipe, self.workshop, earlier, organ)
+
+    def as_trained(self, tuned: list[Tuned]) -> tuple[Identifier, Memory]:
+        taught = self.taught.with_columns(tuned_on=True).select(*PHOTO_SCHEMA)
+        return Identifier(self.labels, [one.member for one in tuned]), Memory(taught, {})
+
+    def dictionary(self, embedded: tuple[Encoder, Spill], whole: bool, is_tuned: bool) -> tuple[Identifier, Memory]:
+        """With `whole`, the photos that were set aside are learned too; a dictionary can hold them out again."""
+        photos = self.photos if whole else self.taught
+        photos = photos.with_columns(tuned_on=pl.col("tuned_on") | (~pl.col("set_aside") & is_tuned))
+        return dictionary_model(self.labels, photos, [embedded], self.recipe)
+
+    def embedded(self, encoder: Encoder) -> tuple[Encoder, Spill]:
+        return encoder, embed_catalog(self.catalog, encoder, self.workshop)[1]
+
+    def outcome(self, model: tuple[Identifier, Memory], tuned: list[Tuned], **facts: Any) -> Outcome:
+        validation = self.validation if self.given or not model[1].recalls else None
+        ranks = list(dict.fromkeys(rank for one in tuned for rank in one.ranks))
+        return Outcome(*model, validation, {"heads": ranks, **facts}, pl.concat(one.log for one in tuned))
+
+
+def _set_aside(photos: pl.DataFrame, recipe: Recipe) -> np.ndarray:
+    """Only plants that no earlier network has seen can validate."""
+    labels, plants = photos["label"].to_numpy(), photos["plant"].to_numpy()
+    unseen = ~np.isin(plants, plants[photos["tuned_on"].to_numpy()])
+    held = hold_out(labels, plants, recipe.validation_share, recipe.seed, at_least_one=False) & unseen
+    if len(np.unique(plants[held])) >= LEAST_OBSERVATIONS:
+        return held
+    if recipe.head == "whitened" or recipe.patience:  # these cannot do without
+        return hold_out(labels, plants, recipe.validation_share, recipe.seed) & unseen
+    return np.zeros(photos.height, bool)
+
+
+def _published(job: _Job, earlier: Identifier | None) -> Outcome:
+    tuned = [one for organ in job.recipe.organs or [None] if (one := job.tune(earlier, organ))]
+    if job.recipe.head == "softmax":
+        return job.outcome(job.as_trained(tuned), tuned)
+    return job.outcome(job.dictionary(job.embedded(tuned[0].member.encoder), whole=True, is_tuned=True), tuned)
+
+
+def _never_worse(job: _Job, frozen: tuple[Encoder, Spill]) -> Outcome:
+    """Tunes from the frozen dictionary, and keeps whichever model does best on validation, as compiled."""
+    if not job.validation:
+        raise FlorulaError(
+            "This recipe checks its result on validation photos, and none can be spared. Add more plants of each "
+            "species or a val split, or use the default recipe."
+        )
+    start, memory = job.dictionary(frozen, whole=False, is_tuned=False)
+    start = replace(start, calibration=calibrate(cross_validate(start, memory, job.recipe.folds, job.recipe.seed)[1]))
+    tuned = job.tune(start)
+    assert tuned is not None
+    embedded = job.embedded(tuned.member.encoder)
+    candidates = {
+        "frozen": start,
+        "tuned network with a dictionary": job.dictionary(embedded, whole=False, is_tuned=True)[0],
+        "tuned network and head": job.as_trained([tuned])[0],
+    }
+    scores = {
+        name: measure(candidate, job.validation, memory.photos.clear(), job.workshop.compute).ma_mrr
+        for name, candidate in candidates.items()
+    }
+    kept = max(scores, key=scores.__getitem__)
+    log.info("Validation MA-MRR: %s. Keeping: %s.", "; ".join(f"{n} {s:.3f}" for n, s in scores.items()), kept)
+    if kept == "tuned network and head":
+        model = job.as_trained([tuned])
+    else:
+        model = job.dictionary(frozen if kept == "frozen" else embedded, whole=True, is_tuned=kept != "frozen")
+    return job.outcome(model, [tuned], candidates=scores, kept=kept)
+
+
+def fit_tuned(
+    catalog: Catalog, given: Catalog, earlier: Identifier | None, seen: pl.Series, recipe: Recipe, workshop: Workshop
+) -> Outcome:
+    if recipe.organs and not any(of_organ(catalog.frame, organ, recipe.organ_threshold).height for organ in recipe.organs):
+        raise FlorulaError(f"This recipe needs an organ column, or organ folders, with: {', '.join(recipe.organs)}.")
+    frozen = None
+    if recipe.head == "whitened":
+        encoder = member_for(earlier, None).encoder if earlier else frozen_encoder(catalog, recipe, workshop)
+        surveyed, spill = embed_catalog(catalog, Encoder(encoder.bundle, recipe.view), workshop)
+        frozen = Encoder(encoder.bundle, recipe.view), spill
+    else:
+        surveyed = inspect_catalog(catalog)
+    labels, photos = prepared(surveyed, frozen[1] if frozen else None, seen, recipe)
+    claim(workshop, "photos", photos["digest"])
+    photos = photos.with_columns(set_aside=np.zeros(photos.height, bool) if given else _set_aside(photos, recipe))
+    if count := photos["set_aside"].sum():
+        log.info("%d photos are set aside for validation; --set validation_share=0 trains on all.", count)
+    job = _Job(catalog, labels, photos, given, recipe, workshop)
+    return _never_worse(job, frozen) if frozen else _published(job, earlier)

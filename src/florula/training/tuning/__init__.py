@@ -1,0 +1,1 @@
+"""Fine-tuning. Importing any of these modules but `schedules` and `sampling` imports torch."""

@@ -1,0 +1,14 @@
+"""The batches of an epoch. They follow from the seed alone, so a resumed run can skip ahead."""
+
+import numpy as np
+
+from florula.arrays import Indices
+from florula.training.selecting import at_most
+
+
+def epoch_batches(labels: Indices, batch: int, cap: int, seed: int, epoch: int, least: int = 2) -> list[Indices]:
+    """Rows for each step. None has fewer than `least`, since batch norm needs two photos on each worker."""
+    order = at_most(labels, cap, np.random.default_rng([seed, epoch]))
+    order = np.resize(order, max(len(order), least))
+    batch = max(batch, least)
+    return np.split(order, range(batch, len(order) - least + 1, batch))
