@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from florula.answers.held_out import HeldOut
+from florula.answers.novelty import familiarity_threshold
 from florula.arrays import Floats, softmax
 
 LEAST_OBSERVATIONS = 15
@@ -23,6 +24,8 @@ class Calibration:
     """With n effective photos, the logits are also multiplied by n to this power."""
     doubt: float = 0.2
     """The share of the probability that is spread evenly over all species."""
+    familiar: float | None = None
+    """The novelty gate: an observation whose best logit is lower gets no answer."""
     observations: int = 0
     """How many held-out observations it was fitted on."""
 
@@ -44,7 +47,8 @@ def _loss(calibration: Calibration, held: HeldOut) -> float:
     Without that one, a run of right answers would make every answer certain.
     """
     scaled = held.logits * calibration.factors(held.photos) + held.log_weights
-    surprise = np.minimum(softmax(scaled)[1] - scaled[:, :2], 30)  # so that a mislabel cannot dominate
+    even = calibration.doubt / np.exp(held.log_weights[0]).sum() + 1e-12  # so that a mislabel cannot dominate
+    surprise = -np.log((1 - calibration.doubt) * softmax(scaled)[0][:, :2] + even)
     return float(surprise[:, 0].sum() + surprise[:, 1].mean())
 
 
@@ -55,6 +59,11 @@ def _minimum(loss: Callable[[float], float], low: float, high: float) -> float:
     best = int(np.argmin([loss(value) for value in grid]))
     bounds = grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)]
     return float(minimize_scalar(loss, bounds=bounds, method="bounded", options={"xatol": 1e-3}).x)
+
+
+def fit_sharpness(calibration: Calibration, held: HeldOut) -> float:
+    best = _minimum(lambda value: _loss(replace(calibration, sharpness=float(np.exp(value))), held), -3, 2.5)
+    return round(float(np.exp(best)), 4)
 
 
 def calibrate(parts: Sequence[HeldOut]) -> Calibration:
@@ -68,10 +77,9 @@ def calibrate(parts: Sequence[HeldOut]) -> Calibration:
     single = held[is_single] if is_single.sum() >= LEAST_OBSERVATIONS else real
 
     fitted = Calibration(doubt=0.0, observations=len(real))
-    log_sharpness = _minimum(lambda value: _loss(replace(fitted, sharpness=float(np.exp(value))), single), -3, 2.5)
-    fitted = replace(fitted, sharpness=round(float(np.exp(log_sharpness)), 4))
+    fitted = replace(fitted, sharpness=fit_sharpness(fitted, single))
     if len(fused) >= LEAST_OBSERVATIONS:
         fitted = replace(
             fitted, fusion=round(_minimum(lambda value: _loss(replace(fitted, fusion=value), fused), 0, 1), 3)
         )
-    return fitted
+    return replace(fitted, familiar=familiarity_threshold(real, fitted.factors(real.photos)))

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import tomllib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Unpack
 
-from florula.api.options import IdentifyOptions, Options, PathLike, catalog_of, compute_for
+from florula.api.options import IdentifyOptions, Options, PathLike, catalog_of, compute_for, files_of
 from florula import cluster
 from florula.errors import FlorulaError
 from florula.staging import Stage, staged
@@ -73,6 +74,7 @@ class Model:
             **{key: manifest[key] for key in ("id", "format_version", "florula_version")},
             "species": len(self.folder.labels),
             **manifest["training"],
+            "references": self.folder.references.table.height,
             "members": members,
             "calibration": manifest["calibration"],
             "recipe": tomllib.loads(self.folder.recipe()),
@@ -99,20 +101,68 @@ class Model:
         self.identify_each(photos, tables.append, **options)
         return pl.concat(tables)
 
-    def identify_each(
-        self, photos: Inputs, receive: Callable[[pl.DataFrame], None], **options: Unpack[IdentifyOptions]
-    ) -> None:
+    def identify_each(self, photos: Inputs, receive: Callable[[pl.DataFrame], None], **options: Unpack[IdentifyOptions]) -> None:
         """Hands the result table to `receive` a chunk at a time, and keeps none of it."""
-        from florula.api.identifying import run_identify
+        from florula.api.identifying import prepare_inputs, run_identify
 
-        run_identify(self.folder, photos, receive, options)
+        run_identify(self.folder, prepare_inputs(photos, options), lambda _, formatted: receive(formatted), options)
 
-    def evaluate(self, data: Inputs, *, split: str | None = None, **options: Unpack[Options]) -> Evaluation:
+    def evaluate(
+        self,
+        data: Inputs,
+        *,
+        split: str | None = None,
+        precision: float = 0.95,
+        report: PathLike | None = None,
+        force: bool = False,
+        **options: Unpack[Options],
+    ) -> Evaluation:
         from florula.catalog.selection import named_photos, to_evaluate
         from florula.evaluation.measuring import measure
 
         catalog = named_photos(to_evaluate(catalog_of(data, options, labelled=True), split), "not scored")
-        return measure(self.folder.identifier, catalog, self.folder.photos(), compute_for(len(catalog), options))
+        with staged(Path(report), force, inputs=files_of(catalog)) if report else nullcontext() as stage:
+            compute = compute_for(len(catalog), options, stage)
+            found = measure(self.folder.identifier, catalog, self.folder.photos(), compute, precision=precision)
+            if stage and cluster.is_main():
+                from florula.evaluation.report import evaluation_page
+
+                stage.draft.write_text(evaluation_page(found, self.folder, catalog, precision), encoding="utf-8")
+        return found
+
+    def add(
+        self,
+        data: Inputs | None = None,
+        output: PathLike | None = None,
+        *,
+        rename: Mapping[str, str] | None = None,
+        remove: str | Sequence[str] = (),
+        taxonomy: PathLike | None = None,
+        force: bool = False,
+        **options: Unpack[Options],
+    ) -> Model:
+        """A new model: this one after the renames and removals, with the photos of `data` learned."""
+        from florula.taxonomy.reference import Reference
+        from florula.training.growing import grow_model
+        from florula.training.material import Workshop
+
+        if data is None and not (rename or remove or taxonomy):
+            raise FlorulaError("There is nothing to add. Give photos, --rename, --remove or --taxonomy.")
+        catalog = None if data is None else catalog_of(data, options, labelled=True)
+        reference = Reference.read(Path(taxonomy)) if taxonomy else None
+        removed = [remove] if isinstance(remove, str) else remove
+
+        def build(stage: Stage) -> Trained:
+            workshop = Workshop(compute_for(len(catalog or ()), options, stage), stage, force)
+            return grow_model(self.folder, catalog, rename or {}, removed, reference, workshop)
+
+        return new_model(build, output, force, files_of(catalog) if catalog else [])
+
+    def references(self, species: str) -> dict[str, bytes]:
+        """The species' reference thumbnails as WebP, by the names that results give them."""
+        table = self.folder.references.table
+        rows = self.folder.references.of(self.species.index(species)) if species in self.species else []
+        return {table["name"][row]: table["thumbnail"][row] for row in rows}
 
 
 def new_model(build: Callable[[Stage], Trained], output: PathLike | None, force: bool, inputs: Iterable[Path]) -> Model:

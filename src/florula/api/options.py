@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from florula.catalog.frame import Catalog
     from florula.catalog.inputs import Inputs
     from florula.encoding.encoder import Compute
+    from florula.model.identifier import Identifier
+    from florula.model.results import Question
 
 PathLike = str | os.PathLike[str]
 
@@ -44,6 +46,13 @@ class IdentifyOptions(Options, total=False):
     """A .csv, .xlsx, .jsonl or .parquet file to write as well."""
     format: Literal["table", "plantclef", "dwc"]
     """What `output` holds: the result table, a PlantCLEF run file, or Darwin Core identifications."""
+    precision: float
+    """The probability that an answer must reach; 0.95 unless given."""
+    checklist: PathLike | Iterable[str] | None
+    """A file of names, or the names, to limit answers to."""
+    sort_into: PathLike | None
+    summary: PathLike | None
+    report: PathLike | None
     force: bool
     """Replaces outputs that exist."""
 
@@ -67,6 +76,17 @@ def compute_for(photos: int, options: Options, stage: Stage | None = None, *, tu
     home = cache_folder() if options.get("cache", True) else stage.folder if stage else None
     device = choose_device(options.get("device", "auto"), PHOTOS_THAT_REPAY_A_GPU if tuning else photos)
     return Compute(device, home / "embeddings" if home else None)
+
+
+def question_of(identifier: Identifier, options: IdentifyOptions) -> Question:
+    from florula.model.results import Question
+    from florula.taxonomy.checklist import listed_species, read_checklist
+
+    listed = None
+    if (given := options.get("checklist")) is not None:
+        names = read_checklist(Path(given) if isinstance(given, str | os.PathLike) else given)
+        listed = listed_species(names, identifier.labels)
+    return Question(options.get("top", 5), options.get("precision", 0.95), listed)
 
 
 def files_of(catalog: Catalog) -> list[Path]:

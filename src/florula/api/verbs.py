@@ -3,26 +3,103 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Unpack
 
 from florula import cluster
 from florula.api.model import Model, new_model
-from florula.api.options import Options, PathLike, catalog_of, compute_for, files_of
-from florula.staging import Stage, staged, unused_name
+from florula.api.options import IdentifyOptions, Options, PathLike, catalog_of, compute_for, files_of
+from florula.errors import FlorulaError
+from florula.progress import log
+from florula.staging import MODEL_MANIFEST, Stage, staged, unused_name
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from florula.catalog.frame import Catalog
     from florula.catalog.inputs import Inputs
+    from florula.evaluation.measuring import Evaluation
     from florula.model.saving import Trained
 
 
-def load(path: PathLike) -> Model:
-    """Opens a model folder. It needs no network and none of the training photos."""
+def open_model(name: PathLike | None, labels: PathLike | None, catalog: Catalog | None) -> Model:
+    """A published classifier is compiled on first use, to int8 if `catalog` has enough real photos."""
     from florula.model.folder import ModelFolder
 
-    return Model(ModelFolder.open(Path(path).expanduser()))
+    path = Path(name or "").expanduser()
+    is_timm_folder = (path / "config.json").is_file() and not (path / MODEL_MANIFEST).exists()
+    if name is not None and not (str(name).startswith("hf-hub:") or is_timm_folder):
+        if labels:
+            raise FlorulaError("--labels is for a timm classifier; a Florula model has its own.")
+        return Model(ModelFolder.open(path))
+    from florula.training.material import sample_for_calibration
+    from florula.training.published import STARTER, published_model
+
+    if name is None:
+        log.info("No model was given, so the starter answers. It knows few wild species; train your own for a survey.")
+    source = STARTER if name is None else str(path) if is_timm_folder else str(name).replace("\\", "/")
+
+    def build() -> Path:
+        photos = (lambda view: sample_for_calibration(catalog, view)) if catalog else lambda _: None
+        return published_model(source, Path(labels) if labels else None, photos).path
+
+    return Model(ModelFolder.open(cluster.on_main(build)))
+
+
+def load(model: PathLike | None = None, *, labels: PathLike | None = None) -> Model:
+    """Opens a model folder; or `hf-hub:NAME`, or the folder, of a timm classifier; or, with none, the starter."""
+    return open_model(model, labels, None)
+
+
+def identify(
+    photos: Inputs, model: PathLike | None = None, *, labels: PathLike | None = None, **options: Unpack[IdentifyOptions]
+) -> pl.DataFrame:
+    """`load(model).identify(photos)` in one call."""
+    import polars as pl
+
+    from florula.api.identifying import prepare_inputs, run_identify
+
+    catalog, tables = prepare_inputs(photos, options), []
+    run_identify(open_model(model, labels, catalog).folder, catalog, lambda _, table: tables.append(table), options)
+    return pl.concat(tables)
+
+
+def evaluate(data: Inputs, model: PathLike, **options: Any) -> Evaluation:
+    """`load(model).evaluate(data)` in one call."""
+    return load(model).evaluate(data, **options)
+
+
+def check(
+    data: Inputs,
+    output: PathLike | None = None,
+    *,
+    report: PathLike | None = None,
+    recipe: PathLike = "default",
+    backbone: PathLike | None = None,
+    force: bool = False,
+    **options: Unpack[Options],
+) -> pl.DataFrame:
+    """A row for each fault in a data set. It changes nothing."""
+    from florula.checking.faults import COLUMNS, find_faults
+    from florula.tables.writing import writer_for
+    from florula.training.material import Workshop
+    from florula.training.recipe import load_recipe
+
+    chosen = load_recipe(Path(recipe), _overrides(None, backbone))
+    write = writer_for(Path(output)) if output else None
+    catalog = catalog_of(data, options, labelled=True)
+    with ExitStack() as stack:
+        table, page = (path and stack.enter_context(staged(Path(path), force, inputs=files_of(catalog))) for path in (output, report))
+        stage = table or page or Stage(Path(stack.enter_context(TemporaryDirectory(prefix="florula-"))), Path())
+        found = find_faults(catalog, chosen, Workshop(compute_for(len(catalog), options, stage), stage))
+        log.info("Checked %d photos of %d species.", len(catalog), found.species)
+        if write and table and cluster.is_main():
+            write([found.faults.select(COLUMNS)], table.draft)
+        if page and cluster.is_main():
+            page.draft.write_text(found.page(), encoding="utf-8")
+    return found.faults.select(COLUMNS)
 
 
 def _overrides(settings: Mapping[str, Any] | None, backbone: PathLike | None) -> dict[str, Any]:
@@ -36,20 +113,23 @@ def train(
     recipe: PathLike = "default",
     backbone: PathLike | None = None,
     settings: Mapping[str, Any] | None = None,
+    taxonomy: PathLike | None = None,
     force: bool = False,
     **options: Unpack[Options],
 ) -> Model:
     """Builds a model from labelled photos. Without `output`, keep it with `Model.save`."""
+    from florula.taxonomy.reference import Reference
     from florula.training.building import build_model
     from florula.training.material import Workshop
     from florula.training.recipe import load_recipe
 
     chosen = load_recipe(Path(recipe), _overrides(settings, backbone))
     catalog = catalog_of(data, options, labelled=True)
+    reference = Reference.read(Path(taxonomy)) if taxonomy else None
 
     def build(stage: Stage) -> Trained:
         compute = compute_for(len(catalog), options, stage, tuning=chosen.epochs > 0)
-        return build_model(catalog, chosen, Workshop(compute, stage, force))
+        return build_model(catalog, chosen, reference, Workshop(compute, stage, force))
 
     return new_model(build, output, force, files_of(catalog))
 
@@ -122,7 +202,6 @@ def demo(
 ) -> Model:
     """Trains `folder`/model on `photos` or, with none, on leaves that it draws into `folder`/leaves."""
     from florula.photos.drawing import draw_leaves
-    from florula.progress import log
 
     if photos is None:
         photos = draw_leaves(Path(folder, "leaves"))

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import polars as pl
 
+from florula.catalog.folder_names import REVIEW_FOLDER, label_of
 from florula.catalog.frame import Reading, of_files
 from florula.catalog.levels import Folders, species_folders
 from florula.catalog.walking import photos_under
 from florula.catalog.words import ORGANS, SPLITS
-
-REVIEW_FOLDER = "_review"
+from florula.errors import FlorulaError
 
 
 def _text(name: str) -> str:
@@ -36,6 +36,8 @@ def _without_split(folders: Folders) -> tuple[str | None, Folders]:
 
 def read_labelled(root: Path, reading: Reading) -> pl.DataFrame:
     photos = [parts for parts in photos_under(root) if REVIEW_FOLDER not in parts]
+    if not photos:
+        raise FlorulaError(f"All photos of {root} are still under {REVIEW_FOLDER}. Move them into species folders.")
     splits = {folders: _without_split(folders) for folders in {parts[:-1] for parts in photos}}
     species = species_folders(str(root), {rest for _, rest in splits.values()}, reading.species_level)
 
@@ -45,7 +47,7 @@ def read_labelled(root: Path, reading: Reading) -> pl.DataFrame:
         organ = next((ORGANS[name.casefold()] for name in rest[depth:] if name.casefold() in ORGANS), None)
         others = [name for name in rest[depth:] if name.casefold() not in ORGANS]
         observation = "/".join([*rest[:depth], *others]) if others else None
-        return label and label.strip(), observation, organ, split
+        return label and label_of(label), observation, organ, split
 
     described = {folders: describe(folders) for folders in splits}
     rows = [described[parts[:-1]] for parts in photos]

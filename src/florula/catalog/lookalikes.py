@@ -18,11 +18,12 @@ def compositions(sketches: pl.Series) -> Floats:
     return unit(grey - grey.mean(axis=1, keepdims=True))
 
 
-def lookalike_pairs(sets: Iterable[Indices], vectors: Vectors, sketches: pl.Series) -> Indices:
+def lookalike_pairs(sets: Iterable[Indices], vectors: Vectors, sketches: pl.Series, same_composition: bool = False) -> Indices:
     """[n, 2] rows, each pair from within one set; in a very large set, from among neighbours.
 
     Close embeddings are not enough, since a network sees all scans of one species as much the same. The photos
-    must also share a composition or, like a mirrored copy, be far closer than is usual in their set.
+    must also share a composition or, like a mirrored copy, be far closer than is usual in their set. That
+    second way suits a set of one species, and `same_composition` shuts it.
     """
     pairs = [np.empty((0, 2), np.int64)]
     centre = unit(vectors[np.arange(0, sketches.len(), max(sketches.len() // _NEIGHBOURS, 1))][:, 0]).mean(axis=0)
@@ -35,6 +36,7 @@ def lookalike_pairs(sets: Iterable[Indices], vectors: Vectors, sketches: pl.Seri
             if close.any():
                 layouts = compositions(sketches.gather(rows))
                 stands_out = distances < np.median(distances[np.triu_indices(len(rows), 1)]) / 8
+                stands_out &= not same_composition
                 pairs.append(
                     rows[np.argwhere(close & (stands_out | (layouts @ layouts.T > _SAME_COMPOSITION)))]
                 )

@@ -15,24 +15,21 @@ from florula.tables import cells
 from florula.tables.columns import Vocabulary
 from florula.tables.delimited import LINE
 from florula.taxonomy.labels import DETAILS
+from florula.taxonomy.reference import DETAIL_SPELLINGS, NAME_SPELLINGS, names_in
 
 SPELLINGS: Mapping[str, Sequence[str]] = {
     "path": (
         *("file", "file_name", "file_path", "image", "image_path", "image_name", "image_file"),
         *("img", "img_path", "photo", "photos", "photo_path", "photo_file", "picture"),
     ),
-    "species": ("scientific_name", "species_name", "latin_name", "taxon", "taxon_name", "label", "binomial"),
+    "species": NAME_SPELLINGS,
     "class_id": ("species_id",),
     "observation_id": ("obs_id", "observation", "gbif_occurrence_id", "occurrence_id"),
     "organ": ("plant_part", "plant_organ"),
     "organ_probability": (),
     "source": (),
     "split": ("learn_tag",),
-    "genus": ("genus_name", "taxon_genus_name"),
-    "family": ("family_name", "taxon_family_name"),
-    "order": ("taxon_order_name",),
-    "class": ("taxon_class_name",),
-    "common_name": ("vernacular_name", "english_name"),
+    **DETAIL_SPELLINGS,
     "latitude": ("lat", "decimal_latitude"),
     "longitude": ("lon", "lng", "long", "decimal_longitude"),
     "observed_on": ("date", "event_date", "observation_date", "date_observed", "date_taken"),
@@ -82,6 +79,8 @@ def interpret(table: pl.DataFrame, found: Mapping[str, str], name: str) -> pl.Da
     """The catalog's columns, except `file`, from a text table and the headings that `found` gives them."""
     lines = table[LINE]
     columns = {ours: table[theirs] for ours, theirs in found.items()}
+    if "species" in columns and "genus" in columns:
+        columns["species"] = names_in(table, {ours: found[ours] for ours in ("species", "genus")})
     for ours in {"class_id", "observation_id", "organ", "split", *DETAILS} & columns.keys():
         columns[ours] = cells.blank_to_null(columns[ours])
     if "class_id" in columns:

@@ -33,6 +33,13 @@ def _florula(
 
 Data = Annotated[list[Path], typer.Argument(metavar="DATA...", help="Folders or tables of labelled photos.")]
 ModelPath = Annotated[Path, typer.Option("--model", "-m", help="A model folder.")]
+AnyModel = Annotated[str | None, typer.Option("--model", "-m", help="A model folder, or hf-hub:NAME; the starter if left out.")]
+LabelsFile = Annotated[Path | None, typer.Option("--labels", metavar="FILE", help="Class names for a timm classifier.")]
+RecipeName = Annotated[str, typer.Option(metavar="NAME|FILE", help="A built-in recipe or a TOML file.")]
+Taxonomy = Annotated[Path | None, typer.Option(metavar="TABLE", help="Families, common names and synonyms.")]
+Checklist = Annotated[Path | None, typer.Option(metavar="FILE", help="Limit to these species.")]
+Precision = Annotated[float, typer.Option(help="The probability that an answer must reach.")]
+Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a page with pictures.")]
 NewModel = Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace an output that exists.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]

@@ -33,9 +33,10 @@ def _report(model: Model, path: Path) -> None:
 def train(
     data: a.Data,
     output: a.NewModel,
-    recipe: Annotated[str, typer.Option(metavar="NAME|FILE", help="A built-in recipe or a TOML file.")] = "default",
+    recipe: a.RecipeName = "default",
     settings: Settings = None,
     backbone: a.Backbone = None,
+    taxonomy: a.Taxonomy = None,
     force: a.Force = False,
     species_level: a.SpeciesLevel = None,
     columns: a.Columns = None,
@@ -47,8 +48,30 @@ def train(
     options = a.shared(species_level, columns, root, device, no_cache)
     chosen = _settings(settings)
     _report(
-        verbs.train(data, output, recipe=recipe, backbone=backbone, settings=chosen, force=force, **options), output
+        verbs.train(data, output, recipe=recipe, backbone=backbone, settings=chosen, taxonomy=taxonomy, force=force, **options), output
     )
+
+
+@a.app.command()
+def add(
+    model: a.ModelPath,
+    output: a.NewModel,
+    data: Annotated[list[Path] | None, typer.Argument(metavar="[DATA...]", help="New or corrected labelled photos.")] = None,
+    rename: Annotated[list[str] | None, typer.Option(metavar="OLD=NEW", help="Rename a species, or merge it into another.")] = None,
+    remove: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Drop a species.")] = None,
+    taxonomy: a.Taxonomy = None,
+    force: a.Force = False,
+    species_level: a.SpeciesLevel = None,
+    columns: a.Columns = None,
+    root: a.Root = None,
+    device: a.Device = "auto",
+    no_cache: a.NoCache = False,
+) -> None:
+    """Add, correct, rename or remove species and photos."""
+    options = a.shared(species_level, columns, root, device, no_cache)
+    renamed = a.pairs(rename, "--rename")
+    grown = verbs.load(model).add(data or None, output, rename=renamed, remove=remove or (), taxonomy=taxonomy, force=force, **options)
+    _report(grown, output)
 
 
 @a.app.command()

@@ -42,6 +42,8 @@ def metrics_line(scores: Mapping[str, Any]) -> str:
 def print_scores(scores: Mapping[str, Any]) -> None:
     print(f"{scores['observations']:,} observations of {scores['species']:,} species")
     print(metrics_line(scores))
+    if scores.get("species_precision") is not None:
+        print(f"It named a species for {scores['species_coverage']:.0%} of them, and {scores['species_precision']:.1%} of those were right.")
 
 
 def print_estimate(estimate: Mapping[str, Any] | None) -> None:
@@ -66,6 +68,18 @@ def print_results(table: pl.DataFrame, top: int) -> None:
         return [row["observation"], "\n".join(filter(None, lines)), candidates + "\n"]
 
     print_table(["Observation", "Answer", "Candidates"], map(cells, table.iter_rows(named=True)))
+
+
+def print_faults(faults: pl.DataFrame) -> None:
+    def cells(fault: str, rows: pl.DataFrame) -> list[str]:
+        examples = (f"{row['path'] or row['species']}: {row['detail']}" for row in rows.head(5).iter_rows(named=True))
+        return [fault, f"{rows.height:,}", "\n".join(examples)]
+
+    if faults.height:
+        print_table(["Fault", "Count", "For example"], (cells(key[0], rows) for key, rows in faults.group_by("fault", maintain_order=True)))
+        print("-o FILE.csv lists them all, and --report FILE.html shows the pictures.")
+    else:
+        print("No faults found.")
 
 
 def print_info(info: Mapping[str, Any]) -> None:

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from florula import cluster
 from florula.api import verbs
+from florula.api.options import IdentifyOptions
 from florula.cli import arguments as a
-from florula.cli.printing import print_info, print_json, print_results, print_scores
+from florula.cli.printing import print_faults, print_info, print_json, print_results, print_scores, printable
 from florula.progress import log
 
 if TYPE_CHECKING:
@@ -24,18 +26,19 @@ Split = Annotated[str | None, typer.Option(help="train, val, test or all; test i
 class _Listener:
     """Counts the results and, where they go to no file, prints them."""
 
-    def __init__(self, top: int, prints: bool) -> None:
-        self.top, self.prints = top, prints
+    def __init__(self, top: int, form: str, prints: bool) -> None:
+        self.top, self.form, self.prints = top, form, prints
         self.statuses: Counter[str] = Counter()
         self.failures = 0
 
-    def __call__(self, table: pl.DataFrame) -> None:
+    def __call__(self, table: pl.DataFrame, formatted: pl.DataFrame) -> None:
+        from florula.evaluation.runs import run_text
         from florula.tables.writing import as_csv
 
-        if self.prints and sys.stdout.isatty():
+        if self.prints and self.form == "table" and sys.stdout.isatty():
             print_results(table, self.top)
         elif self.prints:
-            sys.stdout.buffer.write(as_csv(table, header=not self.statuses))
+            sys.stdout.buffer.write(run_text(formatted) if self.form == "plantclef" else as_csv(formatted, header=not self.statuses))
             sys.stdout.buffer.flush()
         self.statuses.update(table["status"])
         for error in table["error"].drop_nulls().head(max(_ERRORS_SHOWN - self.failures, 0)):
@@ -46,12 +49,17 @@ class _Listener:
 @a.app.command()
 def identify(
     inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Photos, folders or tables.")],
-    model: a.ModelPath,
+    model: a.AnyModel = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help=".csv, .xlsx, .jsonl or .parquet.")] = None,
     top: Annotated[int, typer.Option(metavar="K", help="How many species to list.")] = 5,
-    group: Annotated[
-        Literal["folder", "all"] | None, typer.Option(help="Make each folder, or all photos, one observation.")
-    ] = None,
+    group: Annotated[Literal["folder", "all"] | None, typer.Option(help="Make each folder, or all photos, one observation.")] = None,
+    checklist: a.Checklist = None,
+    precision: a.Precision = 0.95,
+    form: Annotated[Literal["table", "plantclef", "dwc"], typer.Option("--format", help="Results, a run file, or Darwin Core.")] = "table",
+    sort_into: Annotated[Path | None, typer.Option(metavar="DIR", help="Copy the photos into a folder for each species.")] = None,
+    summary: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a species list for each folder or site.")] = None,
+    report: a.Report = None,
+    labels: a.LabelsFile = None,
     force: a.Force = False,
     columns: a.Columns = None,
     root: a.Root = None,
@@ -59,22 +67,42 @@ def identify(
     no_cache: a.NoCache = False,
 ) -> None:
     """Name the plants in photos."""
-    options = a.shared(None, columns, root, device, no_cache)
-    listener = _Listener(top, prints=output is None)
-    verbs.load(model).identify_each(inputs, listener, top=top, group=group, output=output, force=force, **options)
-    if output:
-        log.info("Wrote %s: %s.", output, ", ".join(f"{n:,} {status}" for status, n in listener.statuses.most_common()))
+    from florula.api.identifying import prepare_inputs, run_identify
+
+    options: IdentifyOptions = {
+        **a.shared(None, columns, root, device, no_cache),
+        "top": top,
+        "group": group,
+        "checklist": checklist,
+        "precision": precision,
+        "format": form,
+        "output": output,
+        "sort_into": sort_into,
+        "summary": summary,
+        "report": report,
+        "force": force,
+    }
+    catalog = prepare_inputs(inputs, options)
+    listener = _Listener(top, form, prints=output is None)
+    run_identify(verbs.open_model(model, labels, catalog).folder, catalog, listener, options)
+    if written := [str(path) for path in (output, summary, report, sort_into) if path]:
+        counts = ", ".join(f"{count:,} {status}" for status, count in listener.statuses.most_common())
+        log.info("Wrote %s: %s.", ", ".join(written), counts)
     if listener.failures:
         log.warning("%d observations have a photo that could not be read.", listener.failures)
-        raise typer.Exit(1)
+        raise typer.Exit(int(cluster.is_main()))
 
 
 @a.app.command()
 def evaluate(
     data: a.Data,
-    model: a.ModelPath,
+    model: a.AnyModel = None,
     as_json: a.Json = False,
+    report: a.Report = None,
     split: Split = None,
+    precision: a.Precision = 0.95,
+    labels: a.LabelsFile = None,
+    force: a.Force = False,
     species_level: a.SpeciesLevel = None,
     columns: a.Columns = None,
     root: a.Root = None,
@@ -83,7 +111,27 @@ def evaluate(
 ) -> None:
     """Measure a model on labelled photos."""
     options = a.shared(species_level, columns, root, device, no_cache)
-    (print_json if as_json else print_scores)(verbs.load(model).evaluate(data, split=split, **options).to_dict())
+    found = verbs.load(model, labels=labels).evaluate(data, split=split, precision=precision, report=report, force=force, **options)
+    (print_json if as_json else print_scores)(found.to_dict())
+
+
+@a.app.command()
+def check(
+    data: a.Data,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="A table of all the faults, to fix from.")] = None,
+    report: a.Report = None,
+    recipe: a.RecipeName = "default",
+    backbone: a.Backbone = None,
+    force: a.Force = False,
+    species_level: a.SpeciesLevel = None,
+    columns: a.Columns = None,
+    root: a.Root = None,
+    device: a.Device = "auto",
+    no_cache: a.NoCache = False,
+) -> None:
+    """Find faults in a data set. It changes nothing."""
+    options = a.shared(species_level, columns, root, device, no_cache)
+    print_faults(verbs.check(data, output, report=report, recipe=recipe, backbone=backbone, force=force, **options))
 
 
 @a.app.command()
@@ -105,8 +153,12 @@ def info(
     folder: Annotated[Path | None, typer.Argument(metavar="MODEL", help="A model folder.")] = None,
     model: Annotated[Path | None, typer.Option("--model", "-m", hidden=True)] = None,
     as_json: a.Json = False,
+    species: Annotated[bool, typer.Option("--species", help="List the species instead.")] = False,
 ) -> None:
     """Check a model's files, and show what it is."""
     if (path := folder or model) is None:
         raise typer.BadParameter("Give a model folder.")
-    (print_json if as_json else print_info)(verbs.info(path))
+    if species:
+        print(printable("\n".join(verbs.load(path).species)))
+    else:
+        (print_json if as_json else print_info)(verbs.info(path))

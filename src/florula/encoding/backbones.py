@@ -1,35 +1,53 @@
-"""Fetching a backbone by name: timm's own, `hf-hub:NAME`, a local folder, or `alexnet`."""
+"""Fetching a backbone by name: timm's own, `hf-hub:NAME`, a local folder, an open_clip model, or `alexnet`."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import timm
 import torch
+from timm.data import OPENAI_CLIP_MEAN, OPENAI_CLIP_STD
 from timm.models import get_pretrained_cfg, load_model_config_from_hf, load_state_dict, split_model_name_tag
 from timm.models._hub import load_model_config_from_path
 
-from florula.encoding import alexnet
+from florula.encoding import alexnet, clip
 from florula.encoding.network import Embedder
 from florula.encoding.spec import Backbone, NetworkSpec
 from florula.errors import FlorulaError
 
+Description = tuple[str, str, dict[str, Any], dict[str, Any]]
+"""The name to give the library, the architecture, its arguments, and its preprocessing and licence."""
 
-def describe(name: str) -> tuple[str, str, dict[str, Any], dict[str, Any]]:
-    """The name to give timm, the architecture, its arguments, and its preprocessing and licence."""
+
+def _describe_clip(name: str, config: dict[str, Any]) -> Description:
+    model, preprocessing = config["model_cfg"], config.get("preprocess_cfg") or {}
+    arguments = {"embed_dim": model["embed_dim"], "vision_cfg": model["vision_cfg"], "quick_gelu": model.get("quick_gelu", False)}
+    colours = {"mean": preprocessing.get("mean", OPENAI_CLIP_MEAN), "std": preprocessing.get("std", OPENAI_CLIP_STD)}
+    return f"local-dir:{name}" if Path(name).is_dir() else name, clip.NAME, arguments, colours
+
+
+def describe(name: str) -> Description:
     if name == alexnet.NAME:
         return name, name, {}, alexnet.AlexNet.pretrained_cfg
-    if Path(name).is_dir():
-        config, architecture, arguments = load_model_config_from_path(name)
-        return f"local-dir:{name}", split_model_name_tag(architecture)[0], arguments, config
-    if name.startswith("hf-hub:"):
-        config, architecture, arguments = load_model_config_from_hf(name.removeprefix("hf-hub:"))
-        return name, split_model_name_tag(architecture)[0], arguments, config
+    is_folder = Path(name).is_dir()
+    if is_folder or name.startswith(("hf-hub:", f"{clip.NAME}:")):
+        try:
+            load = load_model_config_from_path if is_folder else load_model_config_from_hf
+            if name.startswith(f"{clip.NAME}:"):
+                raise KeyError(name)
+            config, architecture, arguments = load(name.removeprefix("hf-hub:"))
+        except Exception:  # it has no timm configuration, so it may have open_clip's
+            if found := clip.config_of(name):
+                return _describe_clip(name, found)
+            raise
+        return f"local-dir:{name}" if is_folder else name, split_model_name_tag(architecture)[0], arguments, config
     if not timm.is_model(name):
         raise FlorulaError(
-            f"'{name}' is not a backbone. Give a timm name such as convnext_tiny.fb_in22k, "
-            "hf-hub:OWNER/NAME, or a folder that holds config.json and model.safetensors."
+            f"'{name}' is not a backbone. Give a timm name such as convnext_tiny.fb_in22k, hf-hub:OWNER/NAME, "
+            "open_clip:ARCHITECTURE/TAG, or a folder that holds config.json and model.safetensors."
         )
     return name, name, {}, get_pretrained_cfg(name).to_dict()
 
@@ -52,6 +70,12 @@ def _load(wanted: Backbone, keep_classifier: bool) -> Embedder:
         torch.manual_seed(0)
         if architecture == alexnet.NAME:
             body: Any = alexnet.AlexNet(pretrained)
+        elif architecture == clip.NAME:
+            arguments["vision_cfg"] |= {"image_size": wanted.size}
+            body = clip.ImageTower(arguments)
+            body.pretrained_cfg = config
+            if pretrained:
+                body.take_weights(source, wanted.size)
         else:
             body = timm.create_model(source, pretrained, num_classes=None if keep_classifier else 0, **arguments)
     if wanted.weights not in {"pretrained", "random"}:
@@ -71,19 +95,25 @@ def _load(wanted: Backbone, keep_classifier: bool) -> Embedder:
     return Embedder(body, spec).eval()
 
 
-def load_backbone(wanted: Backbone, keep_classifier: bool = False) -> Embedder:
+@contextmanager
+def explained(name: str) -> Iterator[None]:
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
-        network = _load(wanted, keep_classifier)
-        with torch.no_grad():
-            width = network(torch.zeros(1, wanted.size, wanted.size, 3, dtype=torch.uint8)).shape[1]
+        yield
     except FlorulaError:
         raise
     except Exception as error:  # timm, the hub client and torch each have their own
         reason = (str(error).strip() or type(error).__name__).splitlines()[0]
         raise FlorulaError(
-            f"The backbone '{wanted.name}' could not be loaded at {wanted.size} px: {reason} "
-            "(Its weights need the internet once. Offline, give --backbone a local folder, or --set weights=FILE.)"
+            f"The network '{name}' could not be loaded: {reason} "
+            "(Its weights need the internet once. Offline, give a local folder, or --set weights=FILE.)"
         ) from error
+
+
+def load_backbone(wanted: Backbone, keep_classifier: bool = False) -> Embedder:
+    with explained(wanted.name):
+        network = _load(wanted, keep_classifier)
+        with torch.no_grad():
+            width = network(torch.zeros(1, wanted.size, wanted.size, 3, dtype=torch.uint8)).shape[1]
     network.spec = replace(network.spec, width=width)
     return network

@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from florula.encoding import alexnet
+from florula.encoding import alexnet, clip
 from florula.encoding.spec import NetworkSpec
 
 
@@ -16,6 +16,8 @@ def architecture(name: str, arguments: dict[str, Any]) -> Any:
     """The network with random weights and no classifier."""
     if name == alexnet.NAME:
         return alexnet.AlexNet(pretrained=False)
+    if name == clip.NAME:
+        return clip.ImageTower(arguments)
     return timm.create_model(name, pretrained=False, **{**arguments, "num_classes": 0})
 
 

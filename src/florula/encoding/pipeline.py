@@ -47,7 +47,7 @@ def inspect_photo(source: Source, view: View | None = None, cache: EmbeddingCach
         digest = digest_of(source)
         if view and cache and (entry := cache.get(digest)):
             return Embedded(digest, entry.capture, entry.sketch, entry.is_grey, entry.vector.reshape(view.count, -1))
-        photo = decode(source, view.size if view else 64)
+        photo = decode(source, view.side if view else 64)
     except UnreadablePhotoError as error:
         return Embedded(error=str(error))
     pixels = view.arrays(photo.image) if view else None

@@ -39,7 +39,7 @@ def calibration_photos(sources: Iterable[Source], view: View) -> Pixels | None:
     found: dict[bytes, Pixels] = {}
     for source in sources:
         with suppress(UnreadablePhotoError):
-            photo = decode(source, view.size)
+            photo = decode(source, view.side)
             pixels = view.arrays(photo.image)[0]
             if not photo.is_drawn and looks_photographed(pixels):
                 found[pixels.tobytes()] = pixels

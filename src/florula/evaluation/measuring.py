@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from florula.answers.decisions import ANSWER_RANKS
 from florula.catalog.frame import Catalog
 from florula.catalog.observations import by_observation, with_places
 from florula.encoding.encoder import Compute
 from florula.errors import FlorulaError, some
-from florula.evaluation.metrics import ranks_of, summarise
+from florula.evaluation.metrics import calibration_error, ranks_of, summarise
 from florula.model.identifier import Identifier
+from florula.model.results import Question, answer_columns
 from florula.model.scoring import Scored, score_catalog
 from florula.progress import log
 from florula.taxonomy.labels import Labels, read_names
@@ -25,6 +27,12 @@ class Evaluation:
     top5: float
     mrr: float
     ma_mrr: float
+    ece: float
+    """Expected calibration error of the first species' probability, in 15 bins."""
+    species_coverage: float
+    """The share of the observations that got a species answer."""
+    species_precision: float | None
+    """The share of those answers that were right."""
     photos: int
     species: int
     unknown_species: list[str]
@@ -64,19 +72,40 @@ def truth_of(scored: Scored) -> np.ndarray:
     return firsts["label"].to_numpy()
 
 
-def _details(scored: Scored) -> pl.DataFrame:
-    ranks = pl.DataFrame({"group": scored.groups, "rank": ranks_of(scored.logits, truth_of(scored))})
+def _details(identifier: Identifier, scored: Scored, question: Question) -> pl.DataFrame:
+    decisions = question.put_to(identifier, scored)
+    first = identifier.labels.table[decisions.candidates[:, 0]]
+    answers = answer_columns(identifier, decisions).select("answer", "answer_rank").with_columns(
+        group=scored.groups,
+        rank=ranks_of(scored.logits, truth_of(scored)),
+        first=decisions.candidates[:, 0],
+        probability=decisions.shares[:, 0],
+        **{f"first_{rank}": first[rank] for rank in ANSWER_RANKS},
+    )
     observations = scored.photos.group_by(pl.col("group").cast(pl.Int64), maintain_order=True).agg(
-        pl.col("observation", "observation_id", "species", "label", "path").first(),
+        pl.col("observation", "observation_id", "species", "label", "path", "file", "held", "genus", "family").first(),
         "digest",
         photos=pl.len(),
         unreadable=pl.col("error").count(),
         error=pl.format("{}: {}", "path", "error").drop_nulls().first(),
         organ=pl.when(pl.col("organ").n_unique() == 1).then(pl.col("organ").first()).otherwise(pl.lit("several")),
     )
-    return observations.join(ranks, on="group", how="left", maintain_order="left").with_columns(
-        pl.col("rank").fill_null(0)
+    return observations.join(answers, on="group", how="left", maintain_order="left").with_columns(pl.col("rank").fill_null(0))
+
+
+def _with_true_taxa(details: pl.DataFrame, labels: Labels) -> pl.DataFrame:
+    """A stranger's genus comes from its name, and its family from the data or the model's other species."""
+    known = labels.table.select(pl.col(ANSWER_RANKS).gather(details["label"].set(details["label"] < 0, None)))
+    names = read_names(details["species"].filter(details["label"] < 0))
+    parsed = details["species"].replace_strict(names["species"], names["parsed_genus"], default=None, return_dtype=pl.String)
+    genus = known["genus"].fill_null(details["genus"].str.to_titlecase()).fill_null(parsed)
+    genera = labels.taxa["genus"]
+    family = genus.replace_strict(genera["genus"], genera["family"], default=None, return_dtype=pl.String)
+    details = details.with_columns(
+        true_species=known["species"], true_genus=genus, true_family=pl.coalesce(known["family"], family, pl.col("family").str.to_titlecase())
     )
+    higher = (pl.when(answer_rank=rank).then(pl.col("answer") == pl.col(f"true_{rank}")) for rank in ("genus", "family"))
+    return details.with_columns(is_right=pl.coalesce(pl.when(answer_rank="species").then(pl.col("rank") == 1), *higher))
 
 
 def _overlapping(details: pl.DataFrame, learned: pl.DataFrame) -> pl.Series:
@@ -90,12 +119,13 @@ def measure(
     catalog: Catalog,
     learned: pl.DataFrame,
     compute: Compute,
-    extract: Callable[[Scored], Any] = lambda _: None,
+    extract: Callable[[Scored], Any] = lambda _: None, precision: float = 0.95,
 ) -> Evaluation:
     """`learned` is the model's memory of its photos, and `extract` takes more from each chunk's scores."""
+    question = Question(1, precision)
     observations = labelled_observations(catalog, identifier.labels)
-    parts, extracts = zip(*score_catalog(identifier, observations, compute, lambda s: (_details(s), extract(s))), strict=True)
-    details = pl.concat(parts)
+    parts, extracts = zip(*score_catalog(identifier, observations, compute, lambda s: (_details(identifier, s, question), extract(s))), strict=True)
+    details = _with_true_taxa(pl.concat(parts), identifier.labels)
     details = details.with_columns(overlap=_overlapping(details, learned)).drop("digest")
     failures = details["error"].drop_nulls()
     if details["unreadable"].sum() == details["photos"].sum():
@@ -111,7 +141,11 @@ def measure(
     if seen.len():
         message = "%d observations overlap with the training data, which flatters the scores: %s."
         log.warning(message, seen.len(), some(seen, seen.len()))
+    scored, named = details.drop_nulls("probability"), details.filter(answer_rank="species")["is_right"].to_numpy()
     return Evaluation(
+        ece=calibration_error(scored["probability"].to_numpy(), (scored["rank"] == 1).to_numpy()),
+        species_coverage=len(named) / details.height,
+        species_precision=float(named.mean()) if len(named) else None,
         observations=details.height,
         **summarise(details["rank"].to_numpy(), details["label"].to_numpy()),
         photos=int(details["photos"].sum()),

@@ -1,21 +1,24 @@
 """PlantCLEF run files: `obsid;classid;probability;rank`, with no header."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from florula.arrays import top_k
 from florula.catalog.frame import Catalog
 from florula.errors import FlorulaError, some
 from florula.evaluation.metrics import LISTED, summarise
 from florula.model.identifier import Identifier
+from florula.model.results import Question
 from florula.model.scoring import Scored
 from florula.progress import log
 from florula.tables import cells
 from florula.tables.columns import Vocabulary
 from florula.tables.delimited import LINE
 from florula.tables.reading import read_table
+from florula.tables.writing import as_csv
 from florula.taxonomy.labels import Labels
 
 _FIELDS = ("obsid", "classid", "probability", "rank")
@@ -24,16 +27,16 @@ _HEADINGS = Vocabulary(
 )
 
 
-def run_rows(identifier: Identifier, scored: Scored, logits: np.ndarray) -> pl.DataFrame:
+def run_rows(identifier: Identifier, scored: Scored, question: Question) -> pl.DataFrame:
     """30 species for every observation. One with no readable photo lists the first 30, at probability 0."""
     observations = scored.photos.unique("group", keep="first", maintain_order=True)
-    listed = min(LISTED, len(identifier.labels))
-    species = np.tile(np.arange(listed), (observations.height, 1))
+    decisions = replace(question, top=LISTED, precision=0).put_to(identifier, scored)
+    listed = decisions.candidates.shape[1]
+    allowed = np.arange(listed) if question.listed is None else np.flatnonzero(question.listed)[:listed]
+    species = np.tile(allowed, (observations.height, 1))
     shares = np.zeros(species.shape, np.float32)
     answered = np.searchsorted(observations["group"].to_numpy(), scored.groups)
-    species[answered] = top_k(logits, listed)
-    probabilities = identifier.calibration.probabilities(logits, scored.effective_photos)
-    shares[answered] = np.take_along_axis(probabilities, species[answered], axis=1).clip(0, 1)
+    species[answered], shares[answered] = decisions.candidates, decisions.shares.clip(0, 1)
     ids = identifier.labels.table.select(pl.coalesce("class_id", "species")).to_series()
     columns = (
         observations["observation"].gather(np.repeat(np.arange(len(species)), listed)),
@@ -42,6 +45,15 @@ def run_rows(identifier: Identifier, scored: Scored, logits: np.ndarray) -> pl.D
         np.tile(np.arange(1, listed + 1), len(species)),
     )
     return pl.DataFrame(dict(zip(_FIELDS, columns, strict=True)))
+
+
+def run_text(rows: pl.DataFrame) -> bytes:
+    return as_csv(rows, header=False, separator=";")
+
+
+def write_run(chunks: Iterable[pl.DataFrame], path: Path) -> None:
+    with path.open("wb") as file:
+        file.writelines(map(run_text, chunks))
 
 
 def read_run(path: Path) -> pl.DataFrame:

@@ -1,14 +1,16 @@
 """Every kind of head, by the name that a model folder gives it. A head's fields are its saved tensors."""
 
 from florula.heads.dictionary import InverseDistanceDictionary, WhitenedDictionary
+from florula.heads.published import PublishedHead
 from florula.heads.softmax import SoftmaxHead
 
-Head = WhitenedDictionary | InverseDistanceDictionary | SoftmaxHead
+Head = WhitenedDictionary | InverseDistanceDictionary | SoftmaxHead | PublishedHead
 
 HEADS: dict[str, type[Head]] = {
     "whitened": WhitenedDictionary,
     "inverse-distance": InverseDistanceDictionary,
     "softmax": SoftmaxHead,
+    "published": PublishedHead,
 }
 
 

@@ -1,7 +1,7 @@
 """Opening a model folder. docs/model-format.md describes the format, and `saving` writes it."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -20,6 +20,7 @@ from florula.heads.kinds import HEADS
 from florula.heads.statistics import Statistics
 from florula.model.identifier import Identifier, Member
 from florula.model.memory import Memory, Recall
+from florula.model.references import References
 from florula.photos.views import View
 from florula.staging import MODEL_MANIFEST
 from florula.taxonomy.labels import Labels
@@ -27,6 +28,7 @@ from florula.taxonomy.labels import Labels
 FORMAT = "florula-model"
 FORMAT_VERSION = 1
 LABELS = "labels.parquet"
+REFERENCES = "references.parquet"
 RECIPE = "recipe.toml"
 PHOTOS = "memory/photos.parquet"
 
@@ -63,6 +65,7 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
 class ModelFolder:
     path: Path
     manifest: dict[str, Any]
+    _checked: set[str] = field(default_factory=set)
 
     @classmethod
     def open(cls, path: Path) -> "ModelFolder":
@@ -70,7 +73,7 @@ class ModelFolder:
         folder = cls(path.absolute(), _read_manifest(path))
         for name, checksum in folder.checksums.items():
             if checksum.size <= _CHECKED_ON_OPENING_BYTES and not name.startswith("memory/"):
-                checksum.check(path / name)
+                folder.file(name)
             else:
                 checksum.check_size(path / name)
         return folder
@@ -80,7 +83,10 @@ class ModelFolder:
         return {name: Checksum(**entry) for name, entry in self.manifest["files"].items()}
 
     def file(self, name: str) -> Path:
-        return self.checksums[name].check(self.path / name)
+        if name not in self._checked:
+            self.checksums[name].check(self.path / name)
+            self._checked.add(name)
+        return self.path / name
 
     def verify(self) -> None:
         for name in self.checksums:
@@ -104,6 +110,10 @@ class ModelFolder:
             settings = entry["weight"], entry["organ"], entry["sharpness"]
             members.append(Member(encoders[entry["encoder"]], head, species, *settings))
         return Identifier(self.labels, members, Calibration(**self.manifest["calibration"]), self.manifest["id"])
+
+    @cached_property
+    def references(self) -> References:
+        return References(pl.read_parquet(self.file(REFERENCES).read_bytes()))
 
     def recipe(self) -> str:
         return self.file(RECIPE).read_text(encoding="utf-8")

@@ -1,12 +1,44 @@
 """The result table: one row an observation."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from florula.arrays import top_k
+from florula.answers.decisions import ANSWER_RANKS, Decisions, decide
+from florula.arrays import Floats, group_mean, starts_of
 from florula.catalog.frame import CARRIED, PLACE
+from florula.errors import FlorulaError
+from florula.heads.dictionary import unit_features
 from florula.model.identifier import Identifier
+from florula.model.references import References
 from florula.model.scoring import Scored
+
+MOST_CANDIDATES = 1000
+
+
+@dataclass(frozen=True)
+class Question:
+    top: int = 5
+    precision: float = 0.95
+    listed: NDArray[np.bool_] | None = None
+    """Which species the checklist allows."""
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.top <= MOST_CANDIDATES:
+            raise FlorulaError(f"--top must be from 1 to {MOST_CANDIDATES}, not {self.top}.")
+        if not 0 <= self.precision <= 1:
+            raise FlorulaError(f"--precision must be from 0 to 1, such as 0.95, not {self.precision}.")
+
+    def put_to(self, identifier: Identifier, scored: Scored) -> Decisions:
+        settings = identifier.calibration, identifier.labels.parents, self.top, self.precision, self.listed
+        return decide(scored.logits, scored.effective_photos, *settings)
+
+
+def queries_of(identifier: Identifier, scored: Scored) -> Floats:
+    """Each observation's embedding, in the space of the reference photos."""
+    return group_mean(unit_features(scored.embeddings[identifier.members[0].encoder.key]), starts_of(scored.photo_rows))
 
 
 def _observations(photos: pl.DataFrame) -> pl.DataFrame:
@@ -35,30 +67,54 @@ def _carried_names(columns: list[str], taken: list[str]) -> dict[str, str]:
     return names
 
 
-def _answers(identifier: Identifier, scored: Scored, top: int) -> pl.DataFrame:
-    labels = identifier.labels.table
-    probabilities = identifier.calibration.probabilities(scored.logits, scored.effective_photos)
-    best = top_k(scored.logits, top)
-    shares = np.take_along_axis(probabilities, best, axis=1).astype(np.float64).round(6)
-    columns = {
-        "group": pl.Series(scored.groups),
-        "status": pl.repeat("identified", len(best), eager=True),
-        "answer": labels["species"].gather(best[:, 0]),
-        "answer_rank": pl.repeat("species", len(best), eager=True),
-        "answer_probability": pl.Series(shares[:, 0]),
-        "family": labels["family"].gather(best[:, 0]),
-        "common_name": labels["common_name"].gather(best[:, 0]),
-    }
-    for place in range(best.shape[1]):
-        columns[f"species_{place + 1}"] = labels["species"].gather(best[:, place])
-        columns[f"probability_{place + 1}"] = pl.Series(shares[:, place])
-    return pl.DataFrame(columns)
+def answer_columns(identifier: Identifier, decisions: Decisions) -> pl.DataFrame:
+    columns = pl.DataFrame({"rank": decisions.rank, "share": decisions.probability.astype(np.float64).round(6)})
+    chosen = {name: pl.lit(None, pl.String) for name in ("answer", "answer_rank", "family", "common_name")}
+    for index, rank in enumerate(ANSWER_RANKS):
+        if (is_rank := decisions.rank == index).any():
+            taxa = identifier.labels.taxa[rank][np.where(is_rank, decisions.taxon, 0)]
+            found = {"answer": taxa[rank], "answer_rank": pl.lit(rank), "family": taxa["family"]}
+            found |= {"common_name": taxa["common_name"]} if rank == "species" else {}
+            chosen |= {name: pl.when(pl.col("rank") == index).then(value).otherwise(chosen[name]) for name, value in found.items()}
+    is_answered = pl.col("rank") >= 0
+    columns = columns.with_columns(
+        status=pl.when(is_answered).then(pl.lit("identified")).otherwise(pl.lit("unknown")),
+        answer_probability=pl.when(is_answered).then("share"),
+        **chosen,
+    )
+    return columns.select("status", "answer", "answer_rank", "answer_probability", "family", "common_name")
 
 
-def result_table(identifier: Identifier, scored: Scored, top: int) -> pl.DataFrame:
-    answers = _answers(identifier, scored, top)
+def _notes(identifier: Identifier, decisions: Decisions) -> pl.Series:
+    def note(off_list: int, is_familiar: bool, rank: int) -> str | None:
+        if off_list >= 0:
+            return f"Looks much more like {identifier.labels.table['species'][off_list]}, which is not on the checklist."
+        if not is_familiar:
+            return "No close match: this may be a species that the model lacks, or not a plant."
+        if rank < 0 and not identifier.calibration.observations:
+            return "The model is not calibrated, so it stands behind no answer at this precision."
+        return None
+
+    rows = zip(decisions.off_list.tolist(), decisions.is_familiar.tolist(), decisions.rank.tolist(), strict=True)
+    return pl.Series("note", [note(*row) for row in rows], pl.String)
+
+
+def result_table(identifier: Identifier, references: References, scored: Scored, decisions: Decisions) -> pl.DataFrame:
+    columns = answer_columns(identifier, decisions).get_columns()
+    shares = decisions.shares.astype(np.float64).round(6)
+    for place, candidates in enumerate(decisions.candidates.T, 1):
+        columns.append(identifier.labels.table["species"].gather(candidates).alias(f"species_{place}"))
+        columns.append(pl.Series(f"probability_{place}", shares[:, place - 1]))
+    leading = [column.name for column in columns]
+
+    names = references.table["name"]
+    pairs = zip(decisions.candidates[:, 0].tolist(), queries_of(identifier, scored), strict=True)
+    similar = ["|".join(names[row] for row in references.of(label, query)) or None for label, query in pairs]
+    columns += [_notes(identifier, decisions), pl.Series("similar_references", similar, pl.String)]
+
+    answers = pl.DataFrame([pl.Series("group", scored.groups), *columns])
     table = _observations(scored.photos).join(answers, on="group", how="left", maintain_order="left")
     table = table.with_columns(pl.col("status").fill_null("error"), model=pl.lit(identifier.id))
-    ours = ["observation", "photos", *answers.columns[1:], "error", "model", *PLACE]
+    ours = ["observation", "photos", *leading, "error", "model", *PLACE, "note", "similar_references"]
     carried = _carried_names(table.columns, ours)
     return pl.DataFrame([*table.select(ours), *(table[column].alias(name) for column, name in carried.items())])

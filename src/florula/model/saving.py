@@ -13,9 +13,10 @@ from safetensors.numpy import save_file
 from florula.checksums import Checksum
 from florula.encoding.bundle import MANIFEST, Bundle
 from florula.heads.kinds import kind_of
-from florula.model.folder import FORMAT, FORMAT_VERSION, LABELS, PHOTOS, RECIPE, ModelFolder, id_of
+from florula.model.folder import FORMAT, FORMAT_VERSION, LABELS, PHOTOS, RECIPE, REFERENCES, ModelFolder, id_of
 from florula.model.identifier import Identifier
 from florula.model.memory import PHOTO_SCHEMA, Memory
+from florula.model.references import References
 from florula.staging import MODEL_MANIFEST
 from florula.version import __version__
 
@@ -31,6 +32,7 @@ class Trained:
     """How it was trained and what it scored, as JSON."""
     extras: Mapping[str, bytes] = field(default_factory=dict)
     """Further files, by name."""
+    references: References = field(default_factory=References.none)
 
 
 def _save_tensors(tensors: Mapping[str, Any], path: Path) -> None:
@@ -75,9 +77,10 @@ def save_model(trained: Trained, folder: Path) -> None:
             }
         )
 
-    with (folder / LABELS).open("wb") as labels, (folder / PHOTOS).open("wb") as photos:
-        identifier.labels.table.write_parquet(labels)
-        memory.photos.select(*PHOTO_SCHEMA).write_parquet(photos)
+    tables = {LABELS: identifier.labels.table, PHOTOS: memory.photos.select(*PHOTO_SCHEMA), REFERENCES: trained.references.table}
+    for name, table in tables.items():
+        with (folder / name).open("wb") as file:
+            table.write_parquet(file, compression="uncompressed" if name == REFERENCES else "zstd", statistics=False)
     texts = {RECIPE: trained.recipe, "LICENCES.txt": _licence_notice(list(bundles.values()))}
     for name, content in {**{name: text.encode() for name, text in texts.items()}, **trained.extras}.items():
         (folder / name).write_bytes(content)

@@ -18,14 +18,22 @@ class View:
     """The centre square, or the whole frame squashed to a square."""
     ten_crop: float = 0.0
     """If above 0, ten crops are taken, each with this share of the square's side."""
+    zoom: float = 1.0
+    """The share of each side that is kept, around the centre."""
 
     @property
     def count(self) -> int:
         return 10 if self.ten_crop else 1
 
+    @property
+    def side(self) -> int:
+        """The least side that a photo must be decoded at."""
+        return round(self.size / self.zoom)
+
     def square(self, image: Image.Image) -> Image.Image:
         width, height = image.size
-        across, down = (min(image.size),) * 2 if self.fit == "centre" else image.size
+        across, down = map(float, (min(image.size),) * 2 if self.fit == "centre" else image.size)
+        across, down = across * self.zoom, down * self.zoom
         box = ((width - across) / 2, (height - down) / 2, (width + across) / 2, (height + down) / 2)
         return image.resize((self.size, self.size), Image.Resampling.BICUBIC, box)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -14,7 +15,7 @@ from florula.taxonomy.names import MAX_LABEL_LENGTH, parse_name
 
 RANKS = ("genus", "family", "order", "class")
 DETAILS = (*RANKS, "common_name")
-COLUMNS = ("species", "key", "class_id", *DETAILS)
+COLUMNS = ("species", "key", "class_id", *DETAILS, "synonyms")
 
 
 def read_names(labels: pl.Series) -> pl.DataFrame:
@@ -41,7 +42,7 @@ def _commonest(rows: pl.DataFrame, by: list[str], column: str) -> pl.DataFrame:
     return counted.sort("count", descending=True, maintain_order=True).unique(by, keep="first").drop("count")
 
 
-def _fill_upward(table: pl.DataFrame) -> pl.DataFrame:
+def filled_upward(table: pl.DataFrame) -> pl.DataFrame:
     """A species with no family takes its genus's, where the other species of that genus agree on one."""
     for lower, higher in pairwise(RANKS):
         known = pl.col(higher).drop_nulls()
@@ -53,7 +54,26 @@ def _fill_upward(table: pl.DataFrame) -> pl.DataFrame:
 @dataclass(frozen=True)
 class Labels:
     table: pl.DataFrame
-    """`COLUMNS`, all text. `key` repeats only for homonyms, which differ in `class_id`."""
+    """`COLUMNS`, all text. `key` repeats only for homonyms, which differ in `class_id`; `synonyms` are keys, with |."""
+
+    @cached_property
+    def synonym_index(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for index, keys in self.table.with_row_index().drop_nulls("synonyms").select("index", "synonyms").iter_rows():
+            for key in set(keys.split("|")):
+                found.setdefault(key, []).append(index)
+        return {key: indices for key, indices in found.items() if len(indices) == 1}
+
+    @cached_property
+    def parents(self) -> dict[str, NDArray[np.int64]]:
+        return {rank: self.groups(rank)[1] for rank in ("genus", "family")}
+
+    @cached_property
+    def taxa(self) -> dict[str, pl.DataFrame]:
+        """For each rank, a row for each of its taxa with its name and family, numbered as in `parents`."""
+        family = pl.col("family").drop_nulls()
+        genera = self.table.drop_nulls("genus").group_by("genus").agg(pl.when(family.n_unique() == 1).then(family.first()))
+        return {"species": self.table, "genus": genera.sort("genus"), "family": self.table.select(family.unique().sort())}
 
     def __len__(self) -> int:
         return self.table.height
@@ -76,8 +96,8 @@ class Labels:
         table = _commonest(rows, by, "species")
         for column in DETAILS:
             table = table.join(_commonest(rows, by, column), on=by, how="left")
-        table = table.sort(by).with_columns(pl.col("class_id").replace("", None))
-        return cls(_fill_upward(table).select(COLUMNS))
+        table = table.sort(by).with_columns(pl.col("class_id").replace("", None), synonyms=pl.lit(None, pl.String))
+        return cls(filled_upward(table).select(COLUMNS))
 
     def report_spellings(self, labels: pl.Series) -> None:
         """Says which of the labels were joined, and which were kept apart though they share a name."""
@@ -105,7 +125,10 @@ class Labels:
         def find(species: str | None, class_id: str | None) -> int:
             if species is None:
                 return -1
-            found = by_key.get(spelt.get(species) or parse_name(species).key, [])
+            key = spelt.get(species) or parse_name(species).key
+            if key not in by_key and key in self.synonym_index:
+                return self.synonym_index[key][0]
+            found = by_key.get(key, [])
             if len(found) > 1:
                 found = [f for f in found if f[2] == class_id] or [f for f in found if f[1] == species]
             if not found and species == class_id:  # a table that gives ids and no names
@@ -132,13 +155,14 @@ def united(tables: Sequence[Labels]) -> tuple[Labels, list[NDArray[np.int64]]]:
     for labels in tables[1:]:
         found = whole.index_of(labels.table)
         is_homonym = labels.table["key"].is_duplicated().to_numpy()
-        same_id = whole.table["class_id"].gather(np.maximum(found, 0)).eq_missing(labels.table["class_id"]).to_numpy()
-        found[is_homonym & ~same_id] = -1
+        their_ids = whole.table["class_id"].gather(pl.Series(found).replace(-1, None))
+        found[is_homonym & their_ids.ne_missing(labels.table["class_id"]).to_numpy()] = -1
         table = whole.table.with_row_index("at")
-        theirs = labels.table.with_columns(at=pl.Series(found)).filter(found >= 0)
+        theirs = labels.table.with_columns(at=pl.Series(found)).filter(found >= 0).unique("at", keep="first")
         theirs = table.select(pl.col("at").cast(pl.Int64)).join(theirs, on="at", how="left", maintain_order="left")
-        table = table.select(pl.col(column).fill_null(theirs[column]) for column in COLUMNS)
-        whole = Labels(_fill_upward(pl.concat([table, labels.table.filter(found < 0)])))
+        synonyms = pl.concat_str("synonyms", theirs["synonyms"], separator="|", ignore_nulls=True).replace("", None)
+        table = table.with_columns(synonyms).select(pl.col(column).fill_null(theirs[column]) for column in COLUMNS)
+        whole = Labels(filled_upward(pl.concat([table, labels.table.filter(found < 0)])))
         found[found < 0] = np.arange(table.height, len(whole))
         indices.append(found)
     order = whole.table.select(pl.arg_sort_by("key", "class_id")).to_series().to_numpy()

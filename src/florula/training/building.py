@@ -1,31 +1,39 @@
 """`train`: from a catalog and a recipe to a model."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from florula import cluster
 from florula.catalog.frame import CARRIED, Catalog
 from florula.catalog.observations import with_places
 from florula.catalog.selection import named_photos, split_of
 from florula.encoding.encoder import Encoder
 from florula.errors import FlorulaError
 from florula.model.folder import ModelFolder
+from florula.model.references import References
 from florula.model.saving import Trained
 from florula.progress import log
 from florula.staging import MODEL_MANIFEST
+from florula.taxonomy.labels import DETAILS, Labels
+from florula.taxonomy.reference import Reference
 from florula.training.assessing import assess
 from florula.training.frozen import fit_frozen, frozen_encoder
 from florula.training.material import Workshop, label_photos
 from florula.training.recipe import Recipe
+from florula.training.referencing import choose_references
 from florula.training.resuming import claim, data_of, forgotten_if_refused
 from florula.training.selecting import by_source, with_sources
 
 
-def for_learning(catalog: Catalog) -> Catalog:
+def for_learning(catalog: Catalog, taxonomy: Reference | None = None) -> Catalog:
     """The photos that name a species, without the columns that learning has no use for."""
     unused = (pl.lit(None, pl.String).alias(name) for name in ("latitude", "longitude"))
     frame = catalog.frame.drop(pl.selectors.starts_with(CARRIED)).with_columns(unused)
+    if taxonomy:
+        frame = frame.with_columns(taxonomy.merged(frame["species"]))
     return with_sources(named_photos(with_places(catalog.with_frame(frame)), "not learned"))
 
 
@@ -76,8 +84,18 @@ def build_from_splits(learned: Catalog, given: Catalog, recipe: Recipe, workshop
     return Trained(identifier, memory, recipe.portable().to_toml(), found | facts, extras)
 
 
-def build_model(catalog: Catalog, recipe: Recipe, workshop: Workshop) -> Trained:
-    catalog = for_learning(catalog)
+def build_model(catalog: Catalog, recipe: Recipe, taxonomy: Reference | None, workshop: Workshop) -> Trained:
+    catalog = for_learning(catalog, taxonomy)
+    if taxonomy:  # before training, since the ranks may have heads of their own
+        labels = taxonomy.completed(Labels.from_rows(catalog.frame))
+        known = labels.table[labels.index_of(catalog.frame)]
+        catalog = catalog.with_frame(catalog.frame.with_columns(pl.col(name).fill_null(known[name]) for name in DETAILS))
     with forgotten_if_refused(workshop):
         claim(workshop, "data", data_of(catalog))
-        return build_from_splits(*training_splits(catalog), recipe, workshop)
+        trained = build_from_splits(*training_splits(catalog), recipe, workshop)
+    identifier = trained.identifier
+    if taxonomy:
+        identifier = replace(identifier, labels=taxonomy.completed(identifier.labels))
+    budget = recipe.reference_photos, recipe.reference_megabytes
+    references = cluster.on_main(lambda: choose_references(identifier, trained.memory, catalog, References.none(), *budget, workshop.compute))
+    return replace(trained, identifier=identifier, references=references)

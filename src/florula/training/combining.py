@@ -22,6 +22,8 @@ from florula.model.scoring import Scored
 from florula.progress import log
 from florula.taxonomy.labels import united
 from florula.training.assessing import assess
+from florula.training.recipe import Recipe
+from florula.training.referencing import within_budget
 
 
 def fit_weights(likelihoods: Floats, rounds: int = 200) -> Floats:
@@ -63,7 +65,9 @@ def _likelihoods(parts: Sequence[Identifier], whole: Identifier, scored: Scored)
 def _inherited(models: Sequence[Identifier], weights: Floats) -> Calibration:
     """With no data to fit on: the mean of the models' own calibrated probabilities, and the most cautious of the rest."""
     calibrations = [model.calibration for model in models]
+    gates = [None if c.familiar is None else c.familiar * c.sharpness for c in calibrations]
     return Calibration(
+        familiar=None if None in gates else float(weights @ np.array(gates)),
         fusion=min(calibration.fusion for calibration in calibrations),
         doubt=float(weights @ [calibration.doubt for calibration in calibrations]),
         observations=min(calibration.observations for calibration in calibrations),
@@ -73,8 +77,8 @@ def _inherited(models: Sequence[Identifier], weights: Floats) -> Calibration:
 def combine_models(
     folders: Sequence[ModelFolder], given: Sequence[float] | None, validation: Catalog | None, compute: Compute
 ) -> Trained:
-    if len(folders) < 2:
-        raise FlorulaError("An ensemble needs at least two models.")
+    if len(folders) < (1 if validation else 2):
+        raise FlorulaError("An ensemble needs at least two models; one model needs --validation, to be calibrated.")
     weights = np.ones(len(folders)) if given is None else np.array(given, float)
     if len(weights) != len(folders) or not (np.isfinite(weights) & (weights > 0)).all():
         raise FlorulaError(f"--weights needs one positive number for each of the {len(folders)} models.")
@@ -107,4 +111,13 @@ def combine_models(
             facts["estimate"]["method"] += " (of photos that also fitted the weights, so a little high)"
     heads = pl.Series([head for folder in folders for head in folder.manifest["training"]["heads"]])
     recipe = {"description": "An ensemble", "models": [model.id for model in models], "weights": weights.tolist()}
-    return Trained(identifier, memory, tomli_w.dumps(recipe), facts | {"heads": heads.unique(maintain_order=True).to_list()})
+    facts |= {"heads": heads.unique(maintain_order=True).to_list()}
+    space = models[0].members[0].encoder.key
+    tables = [
+        folder.references.relabelled(new_index).table.with_columns(
+            pl.when(folder.identifier.members[0].encoder.key == space).then("embedding").alias("embedding")
+        )
+        for folder, new_index in zip(folders, new_indices, strict=True)
+    ]
+    references = within_budget(pl.concat(tables), Recipe().reference_photos, Recipe().reference_megabytes)
+    return Trained(identifier, memory, tomli_w.dumps(recipe), facts, references=references)

@@ -23,17 +23,24 @@ _BLOCK = 8192
 _SCORED_AT_ONCE = 256
 
 
-def remember(rule: DictionaryRule, photos: pl.DataFrame, vectors: Vectors, weights: Floats, species: int) -> Recall:
-    """One pass over the embeddings of `photos`, which has `label` and `plant`."""
-    labels = photos["label"].to_numpy()
-    statistics = Statistics.empty(species, vectors[np.arange(1)].shape[-1])
-    learned = np.flatnonzero(weights)
-    learned = learned[cluster.my_share(len(learned))]
-    with bar("Fitting", len(learned)) as advance:
-        for start in range(0, len(learned), _BLOCK):
-            rows = learned[start : start + _BLOCK]
-            statistics.add(rule.features(vectors[rows]), labels[rows], weights[rows])
+def take_in(
+    statistics: Statistics, rule: DictionaryRule, vectors: Vectors, labels: Indices, weights: Floats, sign: int = 1
+) -> None:
+    """Adds photos to the statistics or, with `sign` -1, subtracts them, a block at a time."""
+    counted = np.flatnonzero(weights)
+    with bar("Fitting", len(counted) if len(counted) > _BLOCK else 0) as advance:
+        for start in range(0, len(counted), _BLOCK):
+            rows = counted[start : start + _BLOCK]
+            statistics.add(rule.features(vectors[rows]), labels[rows], weights[rows], sign)
             advance(len(rows))
+
+
+def remember(rule: DictionaryRule, photos: pl.DataFrame, vectors: Vectors, weights: Floats, species: int) -> Recall:
+    """One pass over the embeddings of `photos`, which has `label` and `plant`. Each worker sums its own share."""
+    statistics = Statistics.empty(species, vectors[np.arange(1)].shape[-1])
+    mine = np.zeros_like(weights)
+    mine[cluster.my_share(len(mine))] = weights[cluster.my_share(len(mine))]
+    take_in(statistics, rule, vectors, photos["label"].to_numpy(), mine)
     cluster.add_up(statistics.counts, statistics.sums, statistics.scatter)
     kept = rows_to_keep(photos["plant"].to_numpy())
     return Recall(rule, statistics, weights, kept, vectors[kept])
@@ -88,7 +95,7 @@ def folds_of(
         members = list(identifier.members)
         for index, recall in memory.recalls.items():
             statistics = recall.statistics.copy()
-            statistics.add(recall.rule.features(recall.vectors_of(rows)), labels[rows], recall.weights[rows], -1)
+            take_in(statistics, recall.rule, recall.vectors_of(rows), labels[rows], recall.weights[rows], sign=-1)
             members[index] = refitted(members[index], recall.rule, statistics)
         yield Fold(photos[rows], replace(identifier, members=members), memory)
         if (most := most - len(rows)) < 100:

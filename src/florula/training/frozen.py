@@ -12,7 +12,7 @@ from florula.encoding.bundle import Bundle
 from florula.encoding.encoder import Encoder
 from florula.encoding.store import backbone_bundle
 from florula.model.identifier import Identifier, Member
-from florula.model.memory import PHOTO_SCHEMA, Memory
+from florula.model.memory import PHOTO_SCHEMA, REACHABLE, Memory
 from florula.taxonomy.labels import Labels
 from florula.training.dictionaries import remember
 from florula.training.material import Workshop, embed_catalog, prepared, sample_for_calibration
@@ -44,7 +44,7 @@ def dictionary_model(
         Member(encoder, recall.rule.fit(recall.statistics), recall.statistics.present)
         for (encoder, _), recall in zip(embedded, recalls, strict=True)
     ]
-    return Identifier(labels, members), Memory(photos.select(*PHOTO_SCHEMA), dict(enumerate(recalls)))
+    return Identifier(labels, members), Memory(photos.select(*PHOTO_SCHEMA, *REACHABLE), dict(enumerate(recalls)))
 
 
 def fit_frozen(

@@ -41,7 +41,7 @@ def sample_for_calibration(catalog: Catalog, view: View) -> Pixels | None:
     return calibration_photos(catalog.sources(rows), view)
 
 
-def _refuse_if_many_failed(failed: pl.DataFrame, total: int) -> None:
+def refuse_if_many_failed(failed: pl.DataFrame, total: int) -> None:
     if 10 * failed.height > total:
         listed = some(failed.select(pl.format("{} ({})", "path", "error")).to_series(), failed.height)
         raise FlorulaError(f"More than a tenth of the {total} photos cannot be read: {listed}. Mend or remove them.")
@@ -68,11 +68,11 @@ def _survey(catalog: Catalog, results: Iterable[Embedded], title: str, strict: b
             parts.append(part.select(found.columns))
             if strict and cluster.size() == 1 and part["error"].count():
                 failures.append(part.drop_nulls("error"))
-                _refuse_if_many_failed(pl.concat(failures), len(catalog))
+                refuse_if_many_failed(pl.concat(failures), len(catalog))
     next(stream, None)  # lets it finish, and save what it holds
     photos = catalog.frame.with_columns(pl.concat(cluster.gather(pl.concat(parts)))).with_row_index("row")
     if strict:
-        _refuse_if_many_failed(photos.drop_nulls("error"), len(catalog))
+        refuse_if_many_failed(photos.drop_nulls("error"), len(catalog))
     return photos
 
 

@@ -81,6 +81,9 @@ class Recipe(BaseModel):
     checkpoint_seconds: NonNegativeFloat = 60
     tensorboard: str = ""
 
+    reference_photos: int = Field(3, ge=0, le=20)
+    reference_megabytes: NonNegativeFloat = 30
+
     folds: int = Field(5, ge=2, le=100)
     seed: int = Field(0, ge=0)
 

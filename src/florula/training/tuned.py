@@ -13,7 +13,7 @@ from florula.encoding.encoder import Encoder
 from florula.errors import FlorulaError
 from florula.evaluation.measuring import measure
 from florula.model.identifier import Identifier
-from florula.model.memory import PHOTO_SCHEMA, Memory
+from florula.model.memory import PHOTO_SCHEMA, REACHABLE, Memory
 from florula.progress import log
 from florula.taxonomy.labels import Labels
 from florula.training.dictionaries import cross_validate
@@ -67,7 +67,7 @@ class _Job:
         return tune_member(self.catalog.with_frame(rows), validation, self.labels, self.recipe, self.workshop, earlier, organ)
 
     def as_trained(self, tuned: list[Tuned]) -> tuple[Identifier, Memory]:
-        taught = self.taught.with_columns(tuned_on=True).select(*PHOTO_SCHEMA)
+        taught = self.taught.with_columns(tuned_on=True).select(*PHOTO_SCHEMA, *REACHABLE)
         return Identifier(self.labels, [one.member for one in tuned]), Memory(taught, {})
 
     def dictionary(self, embedded: tuple[Encoder, Spill], whole: bool, is_tuned: bool) -> tuple[Identifier, Memory]:

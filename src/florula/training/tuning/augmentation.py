@@ -60,7 +60,7 @@ def _recoloured(image: Image.Image, how: Augmentation, random: np.random.Generat
 def training_view(source: Source, view: View, how: Augmentation | None, random: np.random.Generator) -> Pixels:
     """[size, size, 3]"""
     if how is None:
-        return np.asarray(view.square(decode(source, view.size).image))
+        return np.asarray(view.square(decode(source, view.side).image))
     area = random.uniform(how.least_area, 1)
     image = decode(source, math.ceil(view.size / math.sqrt(area))).image
     method = how.filters[random.integers(len(how.filters))]

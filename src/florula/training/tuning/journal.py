@@ -10,7 +10,7 @@ import polars as pl
 import torch
 
 from florula import cluster
-from florula.errors import FlorulaError
+from florula.errors import FlorulaError, require
 from florula.progress import log
 from florula.staging import write_whole
 
@@ -37,10 +37,9 @@ class Journal:
         self._folder, self._interval, self._saved_at = folder, seconds_between_saves, time.monotonic()
         self._board: Any = None
         if tensorboard and cluster.is_main():
-            try:
-                from torch.utils.tensorboard import SummaryWriter
-            except ImportError:
-                raise FlorulaError("The tensorboard setting needs the extra: pip install 'florula[tensorboard]'.") from None
+            require("tensorboard", "tensorboard")
+            from torch.utils.tensorboard import SummaryWriter
+
             self._board = SummaryWriter(str(tensorboard))
 
     def resume(self) -> dict[str, Any] | None:

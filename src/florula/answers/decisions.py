@@ -1,0 +1,80 @@
+"""From probabilities to the finest taxon that the model stands behind."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from florula.answers.calibration import Calibration
+from florula.arrays import Floats, Indices, top_k
+
+ANSWER_RANKS = ("species", "genus", "family")
+OFF_LIST_ODDS = 0.05
+"""How likely a species off the checklist is, beside one on it. At 0, any poor match would become certain."""
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """One row an observation."""
+
+    candidates: Indices
+    """[n, k] species, best first."""
+    shares: Floats
+    """[n, k]"""
+    rank: Indices
+    """Index into `ANSWER_RANKS`, or -1 for no answer."""
+    taxon: Indices
+    """Among the taxa of that rank."""
+    probability: Floats
+    is_familiar: NDArray[np.bool_]
+    off_list: Indices
+    """The species off the checklist that the photo looks much more like, or -1."""
+
+
+def roll_up(probabilities: Floats, taxa: Indices) -> tuple[Indices, Floats]:
+    """Each row's likeliest taxon and its summed probability. `taxa` gives each species' taxon, or -1."""
+    best, shares = np.zeros(len(probabilities), np.int64), np.zeros(len(probabilities), np.float32)
+    bins = taxa + 1
+    for row, species in enumerate(probabilities if taxa.max() >= 0 else ()):
+        sums = np.bincount(bins, species)[1:]
+        best[row], shares[row] = sums.argmax(), sums.max()
+    return best, shares
+
+
+def decide(
+    logits: Floats,
+    photos: Floats,
+    calibration: Calibration,
+    parents: Mapping[str, Indices],
+    top: int = 5,
+    precision: float = 0.95,
+    listed: NDArray[np.bool_] | None = None,
+) -> Decisions:
+    """From [observations, species] logits. `parents` has each species' genus and family, and `listed` a checklist."""
+    rows = np.arange(len(logits))
+    probabilities = calibration.probabilities(logits, photos)
+    off_list = np.full(len(logits), -1)
+    if listed is not None:
+        probabilities *= np.where(listed, 1, OFF_LIST_ODDS).astype(np.float32)
+        probabilities /= probabilities.sum(axis=1, keepdims=True)
+        overall = logits.argmax(axis=1)
+        off_list = np.where((probabilities @ ~listed > 0.5) & ~listed[overall], overall, -1)
+        probabilities *= listed
+        logits, top = np.where(listed, logits, np.float32(-np.inf)), min(top, int(listed.sum()))
+    candidates = top_k(logits, top)
+    is_familiar = logits[rows, candidates[:, 0]] >= (-np.inf if calibration.familiar is None else calibration.familiar)
+
+    rank, taxon = np.full(len(logits), -1), np.zeros(len(logits), np.int64)
+    probability = np.zeros(len(logits), np.float32)
+    for index, name in enumerate(ANSWER_RANKS):
+        open_ = np.flatnonzero((rank < 0) & is_familiar & (off_list < 0))
+        if name == "species":
+            best, shares = candidates[open_, 0], probabilities[open_, candidates[open_, 0]]
+        else:
+            best, shares = roll_up(probabilities[open_], parents[name])
+        shares = np.minimum(shares, 1 - calibration.doubt / 2)  # a flora of one genus is not thereby sure of it
+        sure = (shares >= precision) & (shares > 0)
+        rank[open_[sure]], taxon[open_[sure]], probability[open_[sure]] = index, best[sure], shares[sure]
+    shares = np.take_along_axis(probabilities, candidates, axis=1)
+    return Decisions(candidates, shares, rank, taxon, probability, is_familiar, off_list)

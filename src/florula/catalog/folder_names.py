@@ -1,0 +1,32 @@
+"""Labels as file names that are legal on every system, and that read back as the same label."""
+
+import re
+from urllib.parse import unquote
+
+from florula.catalog.words import SPLITS
+from florula.checksums import key_of
+from florula.taxonomy.names import parse_name
+
+REVIEW_FOLDER = "_review"
+_ILLEGAL = re.compile(r'[<>:"/\\|?*\x00-\x1f]|%(?=[0-9A-F]{2})|^[. ]|[. ]$')
+_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|_.*", re.IGNORECASE)
+_MOST_BYTES = 200
+
+
+def legal_name(text: str) -> str:
+    """What Windows forbids is written as %XX."""
+    name = _ILLEGAL.sub(lambda found: f"%{ord(found[0]):02X}", text)
+    if _RESERVED.fullmatch(name) or name.casefold() in SPLITS:
+        name = f"%{ord(name[0]):02X}{name[1:]}"
+    if len(name.encode()) > _MOST_BYTES:
+        name = f"{name.encode()[: _MOST_BYTES - 20].decode(errors='ignore')}-{key_of(text)}"
+    return name
+
+
+def folder_for(label: str) -> str:
+    plain = label.rstrip(".")  # "Lactuca virosa L" is easier on the eye than "L%2E", and is the same name
+    return legal_name(plain if plain and parse_name(plain) == parse_name(label) else label)
+
+
+def label_of(folder: str) -> str:
+    return re.sub(r"%[0-7][0-9A-F]", lambda found: unquote(found[0]), folder).strip()

@@ -1,0 +1,1 @@
+"""`check`: finding faults in a data set."""

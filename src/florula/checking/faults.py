@@ -1,0 +1,144 @@
+"""Every kind of fault, as rows of one table."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from florula.arrays import Indices, unit
+from florula.catalog.frame import CARRIED, Catalog
+from florula.catalog.lookalikes import compositions, lookalike_pairs
+from florula.catalog.observations import with_places
+from florula.catalog.splits import plant_groups
+from florula.checking.mislabels import likely_mislabels
+from florula.checking.names import similar_names
+from florula.evaluation.pages import pictures, render
+from florula.taxonomy.labels import Labels
+from florula.training.frozen import frozen_encoder
+from florula.training.material import Workshop, embed_catalog
+from florula.training.recipe import Recipe
+from florula.training.spill import Spill
+
+ADVICE = {
+    "unreadable": "Mend or remove these files.",
+    "leak": "One plant is on both sides of a split, which flatters scores. Keep it on one side.",
+    "conflicting labels": "One photo, or nearly one, is filed under two species.",
+    "likely mislabel": "A model that had not seen the photo would file it elsewhere. Look before you move it.",
+    "similar names": "One may be a misspelling of the other.",
+    "duplicate": "Copies of one file. Training counts them once.",
+    "near duplicate": "Nearly the same picture. Training keeps them together when it splits.",
+    "greyscale": "These may be sketches, maps or old prints.",
+    "no species": "These photos are not learned.",
+    "few photos": "Species with fewer than three separate plants are often missed.",
+}
+COLUMNS = ("fault", "path", "species", "detail", "other_path", "other_species", "probability")
+_ENOUGH_PLANTS = 3
+_SHOWN = 60
+
+
+@dataclass(frozen=True)
+class Findings:
+    faults: pl.DataFrame
+    """`COLUMNS`, and the catalog's `row` and `other` row."""
+    catalog: Catalog
+    species: int
+
+    def page(self) -> str:
+        sections = []
+        for (fault,), rows in self.faults.group_by("fault", maintain_order=True):
+            shown = rows.head(_SHOWN)
+            has_pictures = fault != "unreadable" and shown["row"].null_count() == 0
+            found = shown.to_dicts()
+            if has_pictures:
+                for key, column in (("image", shown["row"]), ("other_image", shown["other"].fill_null(shown["row"]))):
+                    for row, image in zip(found, pictures(self.catalog, self.catalog.frame[column]), strict=True):
+                        row[key] = image
+            sections.append({"fault": fault, "advice": ADVICE[fault], "total": rows.height, "rows": found, "has_pictures": has_pictures})
+        return render("check.html", title="Data check", sections=sections, photos=len(self.catalog), species=self.species)
+
+
+def _neighbourhoods(photos: pl.DataFrame) -> Iterator[Indices]:
+    """Orders of all the photos in which those of like composition lie close, so that none needs every comparison."""
+    layouts = compositions(photos["sketch"])
+    random = np.random.default_rng(0)
+    for _ in range(1 if len(layouts) <= 2048 else 3):
+        signs = layouts @ unit(random.normal(size=(24, layouts.shape[1]))).T > 0
+        yield np.argsort(signs @ (1 << np.arange(24)), kind="stable")
+
+
+def _pair_faults(photos: pl.DataFrame, vectors: Spill) -> Iterator[pl.DataFrame]:
+    def paired(rows: Indices, others: Indices) -> pl.DataFrame:
+        return photos[rows].hstack(photos[others].select(other="row", other_label="label", other_split="split", other_digest="digest"))
+
+    numbered = photos.with_row_index("at")
+    copies = numbered.select("at", first=pl.col("at").min().over("digest")).filter(pl.col("at") != pl.col("first"))
+    originals = numbered.filter(pl.col("digest").is_first_distinct())
+    by_species = (rows.to_numpy() for rows in originals.with_row_index("n").group_by("label").agg("n")["n"] if len(rows) > 1)
+    at = originals["at"].to_numpy().astype(np.int64)
+    near = [
+        lookalike_pairs(by_species, vectors.only(at), originals["sketch"]),
+        lookalike_pairs(_neighbourhoods(originals), vectors.only(at), originals["sketch"], same_composition=True),
+    ]
+    links = np.unique(np.sort(at[np.concatenate(near)], axis=1)[:, ::-1], axis=0)
+    pairs = pl.concat([paired(copies["at"].to_numpy(), copies["first"].to_numpy()), paired(links[:, 0], links[:, 1])])
+    is_copy, is_conflict = pl.col("digest") == pl.col("other_digest"), pl.col("label") != pl.col("other_label")
+    pairs = pairs.with_columns(
+        fault=pl.when(is_conflict).then(pl.lit("conflicting labels")).when(is_copy).then(pl.lit("duplicate")).otherwise(pl.lit("near duplicate")),
+        detail=pl.when(is_copy).then(pl.lit("The same file as")).otherwise(pl.lit("Nearly the same picture as")),
+    )
+    yield pairs.unique(["row", "fault"], keep="first", maintain_order=True)
+
+    # Each leak is reported on its test or validation photo, beside one of that plant from an earlier split.
+    side = pl.col("split").replace_strict({"val": 1, "test": 2}, default=0)
+    leaks = numbered.with_columns(first=pl.col("at").get(side.arg_min()).over("plant")).filter(side > side.min().over("plant"))
+    leaks = paired(leaks["at"].to_numpy(), leaks["first"].to_numpy())
+    yield leaks.with_columns(
+        fault=pl.lit("leak"), detail=pl.format("In {}, but the same plant is in {} as", "split", pl.col("other_split").fill_null("train"))
+    )
+
+
+def _label_faults(photos: pl.DataFrame, vectors: Spill, labels: Labels, recipe: Recipe) -> Iterator[pl.DataFrame]:
+    names = labels.table["species"]
+    suspects = likely_mislabels(photos, vectors, recipe.rule)
+    examples = photos.join(suspects, on="row", how="anti").group_by("label").agg(other=pl.col("row").min())
+    yield suspects.join(examples, left_on="likest", right_on="label", how="left", maintain_order="left").with_columns(
+        fault=pl.lit("likely mislabel"), detail=pl.lit("Looks like ") + names.gather(suspects["likest"]) + ", as in", probability=pl.col("chance").cast(pl.Float64).round(3)
+    )
+    alike = similar_names(labels.table["key"])
+    first, second = names.gather(alike["first"]), names.gather(alike["second"])
+    yield pl.DataFrame({"species": second, "other_species": first, "detail": "Nearly the same name as " + first}).with_columns(fault=pl.lit("similar names"))
+    plants = photos.group_by("label").agg(plants=pl.col("plant").filter(pl.col("split").fill_null("train") == "train").n_unique())
+    few = plants.filter(pl.col("plants") < _ENOUGH_PLANTS).sort("plants", "label")
+    yield few.with_columns(species=names.gather(few["label"]), fault=pl.lit("few photos"), detail=pl.format("Separate plants to train on: {}", "plants"))
+
+
+def find_faults(catalog: Catalog, recipe: Recipe, workshop: Workshop) -> Findings:
+    unused = (pl.lit(None, pl.String).alias(name) for name in ("latitude", "longitude"))
+    catalog = with_places(catalog.with_frame(catalog.frame.drop(pl.selectors.starts_with(CARRIED)).with_columns(unused)))
+    everything, spill = embed_catalog(catalog, frozen_encoder(catalog, recipe, workshop), workshop, strict=False)
+    readable = everything.filter(pl.col("error").is_null())
+    labels = Labels.from_rows(readable)
+    readable = readable.with_columns(label=labels.index_of(readable))
+    found = [
+        everything.drop_nulls("error").with_columns(fault=pl.lit("unreadable"), detail="error"),
+        readable.filter("is_grey").with_columns(fault=pl.lit("greyscale"), detail=pl.lit("It has no colour")),
+        readable.filter(pl.col("label") < 0).with_columns(fault=pl.lit("no species"), detail=pl.lit("Its label names no species")),
+    ]
+    photos = readable.filter(pl.col("label") >= 0)
+    if photos.height:
+        vectors = spill.only(photos["row"].to_numpy())
+        photos = photos.with_columns(plant=plant_groups(photos, vectors))
+        found += [*_pair_faults(photos, vectors), *_label_faults(photos, vectors, labels, recipe)]
+
+    schema = dict.fromkeys(COLUMNS, pl.String) | {"probability": pl.Float64, "row": pl.UInt32, "other": pl.UInt32}
+    parts = [part.select(name for name in schema if name in part.columns) for part in found]
+    faults = pl.concat([pl.DataFrame(schema=schema), *parts], how="diagonal")
+    other_path = everything["path"].gather(faults["other"])
+    faults = faults.with_columns(
+        pl.col("other_species").fill_null(everything["species"].gather(faults["other"])),
+        other_path=other_path,
+        detail=pl.concat_str("detail", other_path, separator=" ", ignore_nulls=True),
+    )
+    order = pl.col("fault").replace_strict({fault: place for place, fault in enumerate(ADVICE)}, return_dtype=pl.Int32)
+    return Findings(faults.sort(order, maintain_order=True), catalog, len(labels))

@@ -1,0 +1,69 @@
+"""Photos that a dictionary which has not seen them would file elsewhere."""
+
+import numpy as np
+import polars as pl
+
+from florula.answers.calibration import LEAST_OBSERVATIONS, Calibration, fit_sharpness
+from florula.answers.held_out import HeldOut
+from florula.arrays import Floats, Indices, softmax
+from florula.catalog.splits import assign_folds
+from florula.heads.dictionary import DictionaryRule
+from florula.heads.statistics import Statistics
+from florula.progress import bar
+from florula.training.dictionaries import MOST_HELD_OUT, take_in
+from florula.training.spill import Spill
+
+_WRONG_LABELS = 0.05
+"""The prior belief that any one label is wrong."""
+_FOLDS = 8
+_BLOCK = 256
+
+
+def _suspicion(labels: Indices, folds: Indices, vectors: Spill, weights: Floats, rule: DictionaryRule) -> tuple[Floats, Indices]:
+    """For each photo, the probability that its label is wrong, and the species that it looks most like."""
+    species = int(labels.max()) + 1
+    whole = Statistics.empty(species, vectors.width)
+    take_in(whole, rule, vectors, labels, weights)
+    chances, likest = np.zeros(len(labels), np.float32), labels.copy()
+    sharpness = None
+    waiting: list[tuple[Indices, HeldOut]] = []
+
+    def settle() -> None:
+        nonlocal sharpness
+        if sharpness is None:
+            sharpness = fit_sharpness(Calibration(doubt=_WRONG_LABELS), HeldOut.joined([held for _, held in waiting]))
+        for rows, held in waiting:
+            own = softmax(held.logits * sharpness + held.log_weights)[0][:, 0]
+            wrong = _WRONG_LABELS * (1 - own) / (species - 1)
+            chances[rows] = wrong / (wrong + (1 - _WRONG_LABELS) * own)
+        waiting.clear()
+
+    with bar("Checking labels", int((folds >= 0).sum())) as advance:
+        for fold in np.unique(folds[folds >= 0]):
+            rows = np.flatnonzero(folds == fold)
+            statistics = whole.copy()
+            take_in(statistics, rule, vectors.only(rows), labels[rows], weights[rows], sign=-1)
+            head = rule.fit(statistics)
+            for start in range(0, len(rows), _BLOCK):
+                block = rows[start : start + _BLOCK]
+                logits = head.logits(vectors[block], np.arange(len(block)))
+                likest[block] = logits.argmax(axis=1)
+                waiting.append((block, HeldOut.of(logits, labels[block], np.ones(len(block), np.float32))))
+                if len(waiting) * _BLOCK > 4 * MOST_HELD_OUT:
+                    settle()
+                advance(len(block))
+    if waiting:
+        settle()
+    return chances, likest
+
+
+def likely_mislabels(photos: pl.DataFrame, vectors: Spill, rule: DictionaryRule) -> pl.DataFrame:
+    """The rows of `photos` whose label is more likely wrong than right, with `chance` and `likest`."""
+    labels = photos["label"].to_numpy()
+    folds = assign_folds(labels, photos["plant"].to_numpy(), _FOLDS)
+    chances, likest = np.zeros(len(labels), np.float32), labels
+    if (folds >= 0).sum() >= LEAST_OBSERVATIONS and labels.max() > 0:
+        for _ in range(2):  # the second time, the first round's suspects no longer blur their species
+            chances, likest = _suspicion(labels, folds, vectors, np.maximum(1 - chances, np.float32(0.02)), rule)
+    found = photos.with_columns(chance=chances, likest=likest)
+    return found.filter(pl.col("chance") > 0.5, pl.col("likest") != pl.col("label")).sort("chance", descending=True)

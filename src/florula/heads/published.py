@@ -1,0 +1,22 @@
+"""Someone else's classifier, of which only some classes may be plants."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from florula.arrays import Floats, Indices, group_mean, safe_log, softmax
+
+
+@dataclass(frozen=True)
+class PublishedHead:
+    weight: Floats
+    """[classes, width]: each species' classes side by side, and then the classes that are no species."""
+    bias: Floats
+    bounds: Indices
+    """[species + 1]: where each species' classes begin, and where the last one's end."""
+
+    def logits(self, vectors: NDArray[np.floating], starts: Indices) -> Floats:
+        """Log probabilities among all the classes, so that a photo of a chair is unfamiliar."""
+        shares = softmax(vectors.mean(axis=1, dtype=np.float32) @ self.weight.T + self.bias)[0]
+        return safe_log(group_mean(np.add.reduceat(shares[:, : self.bounds[-1]], self.bounds[:-1], axis=1), starts))

@@ -1,0 +1,46 @@
+"""The few small photos of each species that a model keeps as evidence."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from florula.arrays import Floats, Indices
+
+REFERENCE_SCHEMA = pl.Schema(
+    {
+        "label": pl.Int64,
+        "name": pl.String,  # the photo's file name, without its folders
+        "digest": pl.Binary,
+        "thumbnail": pl.Binary,
+        "embedding": pl.Binary,  # float16 at unit length, from the first member's encoder; or null
+    }
+)
+
+
+@dataclass(frozen=True)
+class References:
+    table: pl.DataFrame
+    """`REFERENCE_SCHEMA`, sorted by label."""
+
+    @classmethod
+    def none(cls) -> "References":
+        return cls(pl.DataFrame(schema=REFERENCE_SCHEMA))
+
+    @cached_property
+    def _labels(self) -> Indices:
+        return self.table["label"].to_numpy()
+
+    def of(self, label: int, query: Floats | None = None) -> list[int]:
+        """The species' rows, the most like the `query` embedding first."""
+        rows = range(*np.searchsorted(self._labels, [label, label + 1]).tolist())
+        if query is None or len(rows) < 2:
+            return list(rows)
+        embeddings = self.table["embedding"][rows.start : rows.stop]
+        likeness = [-2 if kept is None else np.frombuffer(kept, np.float16).astype(np.float32) @ query for kept in embeddings]
+        return [rows[place] for place in np.argsort(np.negative(likeness), kind="stable")]
+
+    def relabelled(self, new_index: Indices) -> "References":
+        table = self.table.with_columns(label=new_index[self._labels]).filter(pl.col("label") >= 0)
+        return References(table.sort("label", maintain_order=True))

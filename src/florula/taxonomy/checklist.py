@@ -1,0 +1,72 @@
+"""A region's list of species."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from florula.errors import FlorulaError, some
+from florula.progress import log
+from florula.tables.columns import Vocabulary
+from florula.tables.reading import read_table, read_text
+from florula.taxonomy.labels import Labels
+from florula.taxonomy.names import MAX_LABEL_LENGTH, parse_name
+from florula.taxonomy.reference import NAME_SPELLINGS, names_in
+
+Checklist = Path | bytes | Iterable[str]
+"""A file, its content, or the names themselves."""
+
+_HEADINGS = Vocabulary({"species": (*NAME_SPELLINGS, "name"), "genus": (), "epithet": ("specific_epithet",)})
+
+
+def read_checklist(given: Checklist) -> list[str]:
+    """One name a line, or any table with a column of names."""
+    if not isinstance(given, Path | bytes):
+        return [name.strip() for name in given if name.strip()]
+    name = str(given) if isinstance(given, Path) else "The checklist"
+    if isinstance(given, Path):
+        table = read_table(given, _HEADINGS.known, header_optional=True)
+    else:
+        table = read_text(given, name, _HEADINGS.known, header_optional=True)
+    if not table.height:
+        raise FlorulaError(f"{name} lists no species.")
+    found = _HEADINGS.match(table.columns[1:], name)
+    if "species" in found or "epithet" in found:
+        return names_in(table, found).drop_nulls().to_list()
+    if table.height == 1:  # names on one line
+        return [cell for cell in table.row(0)[1:] if cell]
+
+    def latin(column: pl.Series) -> int:
+        return sum(parse_name(cell[:MAX_LABEL_LENGTH]).genus is not None for cell in column.head(200).drop_nulls())
+
+    return max(table[:, 1:], key=latin).drop_nulls().to_list()
+
+
+def listed_species(names: list[str], labels: Labels, whose: str = "the model") -> NDArray[np.bool_]:
+    """Which classes the names cover. A species covers its subspecies, and a subspecies its species."""
+
+    def binomial(key: str) -> str:
+        return " ".join(key.split()[:2])
+
+    by_key: dict[str, list[int]] = {}
+    for index, (key, genus, class_id) in enumerate(labels.table.select("key", "genus", "class_id").iter_rows()):
+        for known in {key, binomial(key) if genus and "×" not in key else key, class_id or key}:
+            by_key.setdefault(known, []).append(index)
+    listed = np.zeros(len(labels), bool)
+    exact = set(labels.table["key"])
+    unmatched = []
+    for name in names:
+        key, genus, _ = parse_name(name[:MAX_LABEL_LENGTH])
+        key = binomial(key) if key not in by_key and genus and "×" not in key and binomial(key) in exact else key
+        found = by_key.get(key) or labels.synonym_index.get(key)
+        if found is None:
+            unmatched.append(name)
+        else:
+            listed[found] = True
+    if not listed.any():
+        raise FlorulaError(f"No name of the checklist is in {whose}: {some(names, len(names))}.")
+    if unmatched:
+        log.warning("%d names of the checklist are not in %s: %s.", len(unmatched), whose, some(unmatched, len(unmatched), 20))
+    return listed

@@ -1,0 +1,120 @@
+"""A taxonomy table, which supplies the ranks, common names and synonyms that the data lacks."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from florula.errors import FlorulaError
+from florula.progress import log
+from florula.tables.cells import blank_to_null
+from florula.tables.columns import Vocabulary
+from florula.tables.reading import read_table
+from florula.taxonomy.labels import DETAILS, RANKS, Labels, filled_upward, read_names
+from florula.taxonomy.names import parse_name
+
+NAME_SPELLINGS = ("scientific_name", "species_name", "latin_name", "taxon", "taxon_name", "label", "binomial")
+DETAIL_SPELLINGS = {
+    "genus": ("genus_name", "taxon_genus_name"),
+    "family": ("family_name", "taxon_family_name"),
+    "order": ("taxon_order_name",),
+    "class": ("taxon_class_name",),
+    "common_name": ("vernacular_name", "english_name"),
+}
+_HEADINGS = Vocabulary(
+    {
+        "species": (*NAME_SPELLINGS, "name"),
+        "epithet": ("specific_epithet",),
+        "infraspecific_epithet": (),
+        "synonyms": ("synonym",),
+        "accepted_name": ("accepted", "accepted_name_usage", "accepted_scientific_name"),
+        **DETAIL_SPELLINGS,
+    }
+)
+
+
+def names_in(table: pl.DataFrame, found: Mapping[str, str]) -> pl.Series:
+    """Whole names, also where a table gives the genus and the epithet apart."""
+    column = {ours: pl.col(theirs) for ours, theirs in found.items()}
+    nothing = pl.lit(None, pl.String)
+    name = column.get("species", nothing)
+    if "genus" in column:
+        epithet = column.get("epithet", pl.when(name.str.contains(r"^[a-z-]+$").all()).then(name))
+        parts = column["genus"] + " " + epithet, column.get("infraspecific_epithet", nothing)
+        joined = pl.when(parts[0].is_not_null()).then(pl.concat_str(parts, separator=" ", ignore_nulls=True))
+        name = pl.coalesce(name, joined) if "epithet" in column else pl.coalesce(joined, name)
+    return table.with_columns(name.alias("whole name"))["whole name"]
+
+
+@dataclass(frozen=True)
+class Reference:
+    species: pl.DataFrame
+    """`key` and `DETAILS`."""
+    genera: pl.DataFrame
+    """`RANKS`, a row a genus."""
+    accepted: Mapping[str, str]
+    """The accepted name for each synonym's key."""
+
+    @classmethod
+    def read(cls, path: Path) -> "Reference":
+        table = read_table(path, _HEADINGS.known)
+        found = _HEADINGS.match(table.columns[1:], str(path))
+        if "genus" not in found:
+            _HEADINGS.match(table.columns[1:], str(path), ["species"])
+        others = (*DETAILS, "synonyms", "accepted_name")
+        blank = pl.repeat(None, table.height, dtype=pl.String, eager=True)
+        rows = pl.DataFrame({name: blank_to_null(table[found[name]]) if name in found else blank for name in others})
+        rows = rows.with_columns(species=names_in(table, found))
+        rows = rows.join(read_names(rows["species"]), on="species", how="left", maintain_order="left")
+        bare = pl.col("species").str.extract(r"^([A-Z][a-z]+)$")
+        rows = rows.with_columns(genus=pl.coalesce("genus", "parsed_genus", bare)).with_columns(pl.col(RANKS).str.to_titlecase())
+
+        names = rows.drop_nulls("species")
+        pairs = list(names.drop_nulls("accepted_name").select("species", "accepted_name").iter_rows())
+        for name, synonyms in names.drop_nulls("synonyms").select("species", "synonyms").iter_rows():
+            pairs += [(other.strip(), name) for other in re.split(r"[|;]|, (?=[A-Z][a-z]+ [a-z]{3})", synonyms)]
+        meanings: dict[str, dict[str, str]] = defaultdict(dict)
+        for synonym, name in pairs:
+            meanings[parse_name(synonym).key][parse_name(name).key] = name
+        in_use = set(names.filter(pl.col("accepted_name").is_null())["key"])
+        # A name that is also accepted, or that stands for several species, says nothing for sure.
+        accepted = {key: next(iter(of.values())) for key, of in meanings.items() if len(of) == 1 and key not in in_use and key not in of}
+        species = names.group_by("key", maintain_order=True).agg(pl.col(DETAILS).drop_nulls().first())
+        genera = rows.drop_nulls("genus").group_by("genus").agg(pl.col(RANKS[1:]).drop_nulls().first())
+        return cls(species, genera, accepted)
+
+    def _accepted_key(self, key: str) -> str:
+        return parse_name(self.accepted[key]).key if key in self.accepted else key
+
+    def merged(self, species: pl.Series) -> pl.Series:
+        """Where the data uses several names of one species, all become the accepted one, or else the first."""
+        spellings = defaultdict(list)
+        for name, key in read_names(species).select("species", "key").iter_rows():
+            spellings[self._accepted_key(key)].append((key, name))
+        renamed = {}
+        for accepted, found in spellings.items():
+            key, name = next((pair for pair in found if pair[0] == accepted), found[0])
+            renamed |= {other: name for other_key, other in found if other_key != key}
+        for old, new in list(renamed.items())[:20]:
+            log.info("%s is a synonym of %s, and is learned as that.", old, new)
+        return species.replace(renamed) if renamed else species
+
+    def completed(self, labels: Labels) -> Labels:
+        table = labels.table.with_columns(accepted=pl.Series([self._accepted_key(key) for key in labels.table["key"]]))
+        for source, ours, theirs in ((self.species, "key", "key"), (self.species, "accepted", "key"), (self.genera, "genus", "genus")):
+            known = table.select(pl.col(ours).alias(theirs)).join(source, on=theirs, how="left", maintain_order="left")
+            table = table.with_columns(pl.col(name).fill_null(known[name]) for name in DETAILS if name in known.columns)
+        other_names = defaultdict(set)
+        for key in self.accepted:
+            other_names[self._accepted_key(key)] |= {key, self._accepted_key(key)}
+        synonyms = [
+            "|".join(sorted({*other_names[accepted], *(known or "").split("|")} - {key, ""})) or None
+            for key, accepted, known in table.select("key", "accepted", "synonyms").iter_rows()
+        ]
+        table = table.with_columns(synonyms=pl.Series(synonyms, dtype=pl.String)).drop("accepted")
+        if table.equals(labels.table) and not labels.table["key"].is_in(self.species["key"].implode()).any():
+            raise FlorulaError(f"The taxonomy table names none of the species, such as {table['species'][0]}.")
+        return Labels(filled_upward(table))
