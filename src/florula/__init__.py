@@ -1,8 +1,9 @@
 """Florula turns labelled plant photos into a species identifier, measures it honestly and runs it."""
 
+from florula.api.downloading import download
 from florula.api.model import Model
 from florula.api.verbs import check, combine, demo, evaluate, identify, info, load, score, sweep, train
 from florula.errors import FlorulaError
 from florula.version import __version__
 
-__all__ = ["FlorulaError", "Model", "__version__", "check", "combine", "demo", "evaluate", "identify", "info", "load", "score", "sweep", "train"]
+__all__ = ["FlorulaError", "Model", "__version__", "check", "combine", "demo", "download", "evaluate", "identify", "info", "load", "score", "sweep", "train"]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +15,8 @@ from florula.errors import FlorulaError
 from florula.staging import Stage, staged
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from florula.catalog.frame import Catalog
     from florula.catalog.inputs import Inputs
     from florula.encoding.encoder import Compute
@@ -57,14 +59,14 @@ class IdentifyOptions(Options, total=False):
     """Replaces outputs that exist."""
 
 
-def catalog_of(data: Inputs, options: Options, *, labelled: bool, needs_photos: bool = True) -> Catalog:
+def catalog_of(data: Inputs, options: Options, *, labelled: bool, needs_photos: bool = True, wanted: Callable[[pl.Series], pl.Series] | None = None) -> Catalog:
     from florula.catalog.frame import Reading
     from florula.catalog.inputs import read_catalog
 
     if unknown := sorted(set(options) - set((IdentifyOptions if not labelled else Options).__annotations__)):
         raise TypeError(f"unexpected keyword argument '{unknown[0]}'")
     root = options.get("root")
-    reading = Reading(options.get("species_level"), options.get("columns") or {}, Path(root) if root else None, needs_photos)
+    reading = Reading(options.get("species_level"), options.get("columns") or {}, Path(root) if root else None, needs_photos, wanted)
     return read_catalog(data, reading, labelled=labelled)
 
 
@@ -78,14 +80,18 @@ def compute_for(photos: int, options: Options, stage: Stage | None = None, *, tu
     return Compute(device, home / "embeddings" if home else None)
 
 
+def checklist_of(given: PathLike | Iterable[str]) -> list[str]:
+    from florula.taxonomy.checklist import read_checklist
+
+    return read_checklist(Path(given) if isinstance(given, str | os.PathLike) else given)
+
+
 def question_of(identifier: Identifier, options: IdentifyOptions) -> Question:
     from florula.model.results import Question
-    from florula.taxonomy.checklist import listed_species, read_checklist
+    from florula.taxonomy.checklist import listed_species
 
-    listed = None
-    if (given := options.get("checklist")) is not None:
-        names = read_checklist(Path(given) if isinstance(given, str | os.PathLike) else given)
-        listed = listed_species(names, identifier.labels)
+    given = options.get("checklist")
+    listed = None if given is None else listed_species(checklist_of(given), identifier.labels)
     return Question(options.get("top", 5), options.get("precision", 0.95), listed)
 
 

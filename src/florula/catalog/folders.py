@@ -9,21 +9,12 @@ import polars as pl
 from florula.catalog.folder_names import REVIEW_FOLDER, label_of
 from florula.catalog.frame import Reading, of_files
 from florula.catalog.levels import Folders, species_folders
-from florula.catalog.walking import photos_under
 from florula.catalog.words import ORGANS, SPLITS
 from florula.errors import FlorulaError
 
 
 def _text(name: str) -> str:
     return os.fsencode(name).decode(errors="backslashreplace")
-
-
-def _paths(root: Path, photos: Sequence[tuple[str, ...]]) -> list[str]:
-    return [str(root.joinpath(*parts)) for parts in photos]
-
-
-def read_unlabelled(root: Path) -> pl.DataFrame:
-    return of_files(_paths(root, photos_under(root)))
 
 
 def _without_split(folders: Folders) -> tuple[str | None, Folders]:
@@ -34,8 +25,8 @@ def _without_split(folders: Folders) -> tuple[str | None, Folders]:
     return None, texts
 
 
-def read_labelled(root: Path, reading: Reading) -> pl.DataFrame:
-    photos = [parts for parts in photos_under(root) if REVIEW_FOLDER not in parts]
+def read_labelled(root: Path, found: Sequence[tuple[str, ...]], reading: Reading) -> pl.DataFrame:
+    photos = [parts for parts in found if REVIEW_FOLDER not in parts]
     if not photos:
         raise FlorulaError(f"All photos of {root} are still under {REVIEW_FOLDER}. Move them into species folders.")
     splits = {folders: _without_split(folders) for folders in {parts[:-1] for parts in photos}}
@@ -52,4 +43,4 @@ def read_labelled(root: Path, reading: Reading) -> pl.DataFrame:
     described = {folders: describe(folders) for folders in splits}
     rows = [described[parts[:-1]] for parts in photos]
     names = ("species", "observation_id", "organ", "split")
-    return of_files(_paths(root, photos), **{name: [row[i] for row in rows] for i, name in enumerate(names)})
+    return of_files([str(root.joinpath(*parts)) for parts in photos], **{name: [row[i] for row in rows] for i, name in enumerate(names)})

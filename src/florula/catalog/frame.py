@@ -1,7 +1,7 @@
 """The catalog: one row a photo, with the same columns whatever it was read from."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -23,6 +23,7 @@ SCHEMA = pl.Schema(
         "line": pl.UInt32,
         **dict.fromkeys(("species", "class_id", *DETAILS), pl.String),
         **dict.fromkeys(("observation_id", "organ", "source", "split"), pl.String),
+        **dict.fromkeys(("url", "licence", "credit", "quality"), pl.String),
         "organ_probability": pl.Float64,
         **dict.fromkeys(PLACE, pl.String),
     }
@@ -38,6 +39,8 @@ class Reading:
     root: Path | None = None
     needs_photos: bool = True
     """False where only the labels matter, as in a truth table."""
+    wanted: Callable[[pl.Series], pl.Series] | None = None
+    """Which species are of use, for a source too large to read whole."""
 
 
 def conform(frame: pl.DataFrame) -> pl.DataFrame:

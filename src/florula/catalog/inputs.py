@@ -10,11 +10,12 @@ from typing import Any
 import polars as pl
 from PIL import Image
 
-from florula.catalog import folders, plain_table
+from florula.catalog import plain_table
 from florula.catalog.frame import Catalog, Reading, conform, of_files
+from florula.catalog.recognising import DATA_SUFFIXES, read_path
 from florula.errors import FlorulaError
 from florula.photos.files import PHOTO_SUFFIXES, Source, locate
-from florula.tables.reading import TABLE_SUFFIXES, from_frame, read_table
+from florula.tables.reading import TABLE_SUFFIXES, from_frame
 
 Inputs = str | os.PathLike[str] | bytes | Image.Image | pl.DataFrame | Iterable[Any]
 """One input or a list of them. A pandas frame also serves."""
@@ -51,7 +52,7 @@ def _is_photo_name(path: Path) -> bool:
 
 
 def _is_single_file(item: object) -> bool:
-    return isinstance(item, Path) and not item.is_dir() and item.suffix.lower() not in TABLE_SUFFIXES
+    return isinstance(item, Path) and not item.is_dir() and item.suffix.lower() not in DATA_SUFFIXES
 
 
 def as_polars(frame: Any) -> pl.DataFrame:
@@ -82,10 +83,9 @@ def _read_one(item: Any, held: list[Source], reading: Reading, labelled: bool) -
             raise FlorulaError("A photo by itself has no label. Give a folder, a table or a data frame.")
         held.append(item)
         return conform(pl.DataFrame({"path": [f"photo {len(held)}"], "held": [len(held) - 1]}))
-    if item.is_dir():
-        return folders.read_labelled(item, reading) if labelled else folders.read_unlabelled(item)
-    table = read_table(item, plain_table.vocabulary(reading).known)
-    return plain_table.read_plain_table(table, item.parent, str(item), reading, labelled)
+    if not item.exists():
+        raise FlorulaError(f"{item} does not exist.")
+    return read_path(item, reading, labelled)
 
 
 def _read_files(paths: list[Path], labelled: bool) -> pl.DataFrame:

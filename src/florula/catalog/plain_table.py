@@ -25,8 +25,9 @@ SPELLINGS: Mapping[str, Sequence[str]] = {
     "species": NAME_SPELLINGS,
     "class_id": ("species_id",),
     "observation_id": ("obs_id", "observation", "gbif_occurrence_id", "occurrence_id"),
-    "organ": ("plant_part", "plant_organ"),
-    "organ_probability": (),
+    "organ": ("plant_part", "plant_organ", "manual_tag", "organ_tag", "tag"),
+    "predicted_organ": ("predicted_tag",),
+    "organ_probability": ("predicted_tag_probability",),
     "source": (),
     "split": ("learn_tag",),
     **DETAIL_SPELLINGS,
@@ -34,11 +35,18 @@ SPELLINGS: Mapping[str, Sequence[str]] = {
     "longitude": ("lon", "lng", "long", "decimal_longitude"),
     "observed_on": ("date", "event_date", "observation_date", "date_observed", "date_taken"),
 }
+_FOR_DOWNLOADS: Mapping[str, Sequence[str]] = {
+    "url": ("image_url", "photo_url"),
+    "licence": ("license",),
+    "credit": ("creator", "author", "photographer"),
+    "quality": ("quality_grade",),
+}
 _SAMPLED_PATHS = 200
 
 
 def vocabulary(reading: Reading) -> Vocabulary:
-    return Vocabulary(SPELLINGS, reading.columns)
+    optional = {*_FOR_DOWNLOADS} if reading.needs_photos else {"credit", "quality"}
+    return Vocabulary({**SPELLINGS, **_FOR_DOWNLOADS}, reading.columns, optional=optional)
 
 
 def _placed(paths: pl.Series, root: Path) -> pl.Series:
@@ -52,25 +60,28 @@ def _placed(paths: pl.Series, root: Path) -> pl.Series:
 
 
 def _any_exists(files: pl.Series) -> bool:
-    sample = files.gather_every(max(files.len() // _SAMPLED_PATHS, 1)).drop_nulls()
-    return any(os.path.isfile(locate(Path(os.fsdecode(file)))) for file in sample)  # noqa: PTH113
+    return any(os.path.isfile(locate(Path(os.fsdecode(file)))) for file in files)  # noqa: PTH113
 
 
-def find_files(paths: pl.Series, folder: Path, reading: Reading, table: str) -> pl.Series:
-    """Paths are relative to `folder` or to `--root`, which also stands in for another computer's folders."""
-    root = reading.root or folder
-    files = _placed(paths, root)
-    if _any_exists(files):
-        return files
-    if reading.root:
-        depth = len(re.split(r"[/\\]+", paths.drop_nulls()[0]))
-        for dropped in range(1, depth):
-            moved = _placed(paths.str.replace(rf"^([^/\\]*[/\\]+){{{dropped}}}", ""), root)
-            # Dropping folders must not make two different paths into one.
-            if moved.n_unique() == files.n_unique() and _any_exists(moved):
-                return moved
+def _find_files(layouts: Sequence[pl.Series], folders: Sequence[Path], reading: Reading, table: str) -> pl.Series:
+    """The first layout of paths that exists under one of the folders.
+
+    `--root` takes the folders' place, and also stands in for the start of another computer's paths.
+    """
+    roots = [reading.root, *(reading.root / folder.name for folder in folders[:-1])] if reading.root else folders
+    samples = [paths.drop_nulls().gather_every(max(paths.count() // _SAMPLED_PATHS, 1)) for paths in layouts]
+    for paths, sample in zip(layouts, samples, strict=True):
+        for root in roots:
+            if _any_exists(_placed(sample, root)):
+                return _placed(paths, root)
+    for dropped in range(1, len(re.split(r"[/\\]+", samples[0][0])) if reading.root else 0):
+        start = rf"^([^/\\]*[/\\]+){{{dropped}}}"
+        if _any_exists(_placed(samples[0].str.replace(start, ""), roots[0])):
+            shortened = layouts[0].str.replace(start, "")
+            if shortened.n_unique() == layouts[0].n_unique():  # two different paths must not become one
+                return _placed(shortened, roots[0])
     raise FlorulaError(
-        f"The photos that {table} lists are not there; for example, {os.fsdecode(files.drop_nulls()[0])} "
+        f"The photos that {table} lists are not there; for example, {os.fsdecode(_placed(samples[0], roots[0])[0])} "
         "does not exist. Pass --root with the folder that the paths start from."
     )
 
@@ -81,15 +92,20 @@ def interpret(table: pl.DataFrame, found: Mapping[str, str], name: str) -> pl.Da
     columns = {ours: table[theirs] for ours, theirs in found.items()}
     if "species" in columns and "genus" in columns:
         columns["species"] = names_in(table, {ours: found[ours] for ours in ("species", "genus")})
-    for ours in {"class_id", "observation_id", "organ", "split", *DETAILS} & columns.keys():
+    for ours in {"class_id", "observation_id", "organ", "predicted_organ", "split", *DETAILS} & columns.keys():
         columns[ours] = cells.blank_to_null(columns[ours])
     if "class_id" in columns:
         ids = columns["class_id"] = columns["class_id"].str.strip_suffix(".0")
         columns["species"] = columns["species"].fill_null(ids) if "species" in columns else ids
-    if "organ" in columns:
-        columns["organ"] = words.organs(columns["organ"])
+    for ours in {"organ", "predicted_organ"} & columns.keys():
+        columns[ours] = words.organs(columns[ours])
     if "organ_probability" in columns:
         columns["organ_probability"] = cells.probabilities(columns["organ_probability"], lines, name)
+    if (predicted := columns.pop("predicted_organ", None)) is not None:  # a manual tag outranks it
+        manual = columns.get("organ", predicted.clear(predicted.len()))
+        columns["organ"] = manual.fill_null(predicted)
+        if "organ_probability" in columns:
+            columns["organ_probability"] = columns["organ_probability"].set(manual.is_not_null(), None)
     if "split" in columns:
         splits = words.translated(columns["split"], words.SPLITS)
         bad = splits.is_null() & columns["split"].is_not_null()
@@ -100,24 +116,39 @@ def interpret(table: pl.DataFrame, found: Mapping[str, str], name: str) -> pl.Da
     return pl.DataFrame({"line": lines, **columns, **carried})
 
 
-def with_files(frame: pl.DataFrame, folder: Path, reading: Reading, name: str) -> pl.DataFrame:
+def remote(frame: pl.DataFrame, reading: Reading, name: str) -> pl.DataFrame:
+    """A table of addresses serves as labels or as a list to download, but its photos are never fetched unasked."""
+    if reading.needs_photos:
+        raise FlorulaError(f"{name} lists photos on the internet. Fetch them first: florula download \"{name}\" -o FOLDER")
+    return conform(frame.with_columns(path="url"))
+
+
+def with_files(
+    frame: pl.DataFrame, folders: Sequence[Path], reading: Reading, name: str, layouts: Sequence[pl.Series] = ()
+) -> pl.DataFrame:
+    """`layouts` are the ways in which a format's photos may lie under a folder, where `path` alone does not say."""
+    if "path" in frame.columns and frame["path"].drop_nulls().head(1).str.contains("(?i)^https?://").any():
+        return remote(frame.with_columns(url="path"), reading, name)
     if not reading.needs_photos:
         return conform(frame)
-    if frame["path"].null_count() == frame.height:
+    if not frame["path"].count():
         raise FlorulaError(f"{name} lists no photos.")
-    frame = frame.with_columns(pl.col("path").fill_null(pl.format("(no path on line {})", "line")))
-    return conform(frame.with_columns(file=find_files(frame["path"], folder, reading, name)))
+    files = _find_files([paths for paths in layouts if paths.count()] or [frame["path"]], folders, reading, name)
+    path = pl.col("path").fill_null(pl.format("(no path on line {})", "line")) if frame["path"].has_nulls() else "path"
+    return conform(frame.with_columns(path, file=files.fill_null(b"\0")))
 
 
 def match_columns(table: pl.DataFrame, name: str, reading: Reading, labelled: bool) -> dict[str, str]:
-    headings = table.columns[1:]
-    found = vocabulary(reading).match(headings, name, ["path"] if reading.needs_photos else [])
-    if "path" not in found:
-        vocabulary(reading).match(headings, name, ["observation_id"])
+    headings, words_ = table.columns[1:], vocabulary(reading)
+    found = words_.match(headings, name)
+    if not {"path", "url", *([] if reading.needs_photos else ["observation_id"])} & found.keys():
+        words_.match(headings, name, ["path"])
     if labelled and "class_id" not in found:
-        vocabulary(reading).match(headings, name, ["species"])
+        words_.match(headings, name, ["species"])
     return found
 
 
 def read_plain_table(table: pl.DataFrame, folder: Path, name: str, reading: Reading, labelled: bool) -> pl.DataFrame:
-    return with_files(interpret(table, match_columns(table, name, reading, labelled), name), folder, reading, name)
+    found = match_columns(table, name, reading, labelled)
+    frame = interpret(table, found, name)
+    return remote(frame, reading, name) if "url" in found and "path" not in found else with_files(frame, [folder], reading, name)

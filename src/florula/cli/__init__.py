@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from florula import cluster
-from florula.cli import building, using  # noqa: F401 - they add their commands
+from florula.cli import building, gathering, sharing, using  # noqa: F401 - they add their commands
 from florula.cli.arguments import app
 from florula.cli.printing import printable
 from florula.errors import FlorulaError

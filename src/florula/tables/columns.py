@@ -1,7 +1,7 @@
 """Matching a table's headings to the columns that Florula knows."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from florula.errors import FlorulaError
@@ -18,6 +18,8 @@ class Vocabulary:
     """Each of our columns, with the other headings that mean it. Our own name outranks those."""
     chosen: Mapping[str, str] = field(default_factory=dict)
     """The user's `--column ours=theirs`, which outranks everything."""
+    optional: Collection[str] = ()
+    """Columns that matter too little to refuse a table over: of several that fit, the first is taken."""
 
     def __post_init__(self) -> None:
         for ours in self.chosen:
@@ -43,7 +45,7 @@ class Vocabulary:
             else:
                 others = {fold(other) for other in self.spellings[ours]}
                 hits = [h for h in free if fold(h) == fold(ours)] or [h for h in free if fold(h) in others]
-            if len(hits) > 1:
+            if len(hits) > 1 and ours not in self.optional:
                 raise FlorulaError(
                     f"{table} has several columns that could be '{ours}': {', '.join(hits)}. "
                     f'Choose with --column {ours}="{hits[0]}". {columns}'

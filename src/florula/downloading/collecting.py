@@ -1,0 +1,126 @@
+"""Filling the output folder: `species/observation/photo`, `photos.csv` and `failures.csv`."""
+
+import io
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from filelock import FileLock
+from PIL import Image
+
+from florula.catalog.folder_names import folder_for, legal_name
+from florula.catalog.formats.inaturalist import at_size
+from florula.checksums import key_of
+from florula.downloading.addresses import FetchError
+from florula.downloading.choosing import LONGEST_SIDES, Order
+from florula.downloading.fetching import Fetcher
+from florula.errors import FlorulaError, some
+from florula.photos.decoding import decode
+from florula.photos.files import UnreadablePhotoError
+from florula.progress import bar, log
+from florula.staging import staged, write_whole
+from florula.tables.reading import read_table
+from florula.tables.writing import as_csv
+from florula.taxonomy.labels import DETAILS
+from florula.threads import ordered_map
+
+TABLE, FAILURES = "photos.csv", "failures.csv"
+_MARK = ".florula-download"
+_COLUMNS = ("path", "species", "class_id", *DETAILS, "observation_id", "organ", "organ_probability", "source", "split")
+_COLUMNS += ("observed_on", "latitude", "longitude", "credit", "licence", "url")  # type: ignore[assignment]
+_THREADS = 16
+
+
+@dataclass(frozen=True)
+class Download:
+    photos: pl.DataFrame
+    """The folder's table."""
+    failures: pl.DataFrame
+    """`url`, `species` and `error`."""
+
+
+def as_stored(content: bytes, longest: int | None) -> bytes:
+    """A JPEG that is small enough stays as it is. Anything else is made one, so that names need no guessing."""
+    photo = decode(content, longest or 1 << 16, max_pixels=120_000_000).image
+    if content.startswith(b"\xff\xd8") and (longest is None or max(Image.open(io.BytesIO(content)).size) <= longest):
+        return content
+    photo.thumbnail((longest or 65_000,) * 2, Image.Resampling.BICUBIC)
+    file = io.BytesIO()
+    photo.save(file, "JPEG", quality=92)
+    return file.getvalue()
+
+
+def _path_of(row: dict[str, Any], order: Order) -> str:
+    observation = [legal_name(f"observation {row['observation_id']}")] if row["observation_id"] else []
+    return "/".join([*filter(None, [row["split"]]), folder_for(row["species"]), *observation, f"{key_of(row['url'], order.size)}.jpg"])
+
+
+@contextmanager
+def _working_folder(output: Path) -> Iterator[Path]:
+    """A new download appears only once it is finished. A finished one is topped up in place."""
+    if (output / _MARK).exists():
+        with FileLock(output / f"{_MARK}.lock"):
+            yield output
+        return
+    with staged(output, is_folder=True) as stage:
+        write_whole(stage.folder / "photos" / _MARK, b"")
+        yield stage.folder / "photos"
+        (stage.folder / "photos").rename(stage.draft)
+
+
+def _fetch_all(wanted: pl.DataFrame, have: pl.DataFrame, folder: Path, order: Order) -> pl.DataFrame:
+    """The rows that were tried, with `path` and `error`. Under a cap, the next photo stands in for one that failed."""
+
+    def get(row: dict[str, Any]) -> tuple[str, str | None]:
+        path = _path_of(row, order)
+        try:
+            if not (folder / path).exists() or not (folder / path).stat().st_size:
+                write_whole(folder / path, as_stored(fetcher.fetch(at_size(row["url"], order.size)), LONGEST_SIDES[order.size]))
+        except (FetchError, UnreadablePhotoError) as error:
+            return path, str(error)
+        return path, None
+
+    tried = [wanted.clear().with_columns(error=pl.lit(None, pl.String))]
+    counted = wanted.filter(pl.col("url").is_in(have["url"].implode())).select("label")
+    wanted = wanted.join(have, on="url", how="anti", maintain_order="left")
+    with closing(Fetcher(order.allow_private)) as fetcher:
+        while True:
+            got = wanted["label"].replace_strict(dict(counted["label"].value_counts().iter_rows()), default=0, return_dtype=pl.Int64)
+            turn = wanted.filter(pl.int_range(pl.len()).over("label") + got < (order.per_species or 1 << 62))
+            if not turn.height:
+                return pl.concat(tried)
+            outcomes = []
+            with bar("Downloading", turn.height) as advance:
+                for outcome in ordered_map(get, turn.iter_rows(named=True), _THREADS, ahead=1024):
+                    outcomes.append(outcome)
+                    advance(1)
+            tried.append(turn.with_columns(pl.DataFrame(outcomes, {"path": pl.String, "error": pl.String}, orient="row")))
+            counted = pl.concat([counted, tried[-1].filter(pl.col("error").is_null()).select("label")])
+            wanted = wanted.join(turn, on="url", how="anti", maintain_order="left")
+
+
+def collect(wanted: pl.DataFrame, output: Path, order: Order) -> Download:
+    with _working_folder(output) as folder:
+        # Rows that are there stay as the user left them, and photos that the user deleted are not fetched again.
+        have = pl.DataFrame(schema=dict.fromkeys(_COLUMNS, pl.String))
+        if folder == output and (folder / TABLE).exists():
+            have = pl.concat([have, read_table(folder / TABLE, {"path", "url"})[:, 1:]], how="diagonal")
+        tried = _fetch_all(wanted, have, folder, order)
+        failures = tried.drop_nulls("error").select("url", "species", "error")
+        fresh = tried.filter(pl.col("error").is_null()).select(pl.col(_COLUMNS).cast(pl.String)).sort("path")
+        photos = pl.concat([have, fresh], how="diagonal")
+        reasons = some(failures.select(pl.format("{} ({})", "url", "error")).to_series(), failures.height, 3)
+        if not photos.height:
+            raise FlorulaError(f"No photo could be fetched: {reasons}.")
+        if folder != output:  # an interrupted run with other options may have fetched more
+            listed = set(photos["path"])
+            for stray in [file for file in folder.glob("*/**/*") if file.is_file() and file.relative_to(folder).as_posix() not in listed]:
+                stray.unlink()
+        write_whole(folder / TABLE, as_csv(photos))
+        write_whole(folder / FAILURES, as_csv(failures))
+    if failures.height:
+        log.warning("%d photos failed, and %s lists them: %s.", failures.height, output / FAILURES, reasons)
+    return Download(photos, failures)
