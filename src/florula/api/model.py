@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from florula.api.options import IdentifyOptions, Options, PathLike, catalog_of, compute_for, files_of
 from florula import cluster
 from florula.errors import FlorulaError
-from florula.staging import Stage, staged
+from florula.staging import MODEL_MANIFEST, Stage, staged
 
 if TYPE_CHECKING:
     import polars as pl
@@ -157,6 +157,21 @@ class Model:
             return grow_model(self.folder, catalog, rename or {}, removed, reference, workshop)
 
         return new_model(build, output, force, files_of(catalog) if catalog else [])
+
+    def export(self, path: PathLike, *, check: bool = True, force: bool = False) -> None:
+        """Writes an .onnx file, and a .json file beside it with the labels and the resize rule."""
+        from florula.exporting.writing import check_graph, write_description, write_graph
+
+        path = Path(path)
+        if path.suffix.lower() != ".onnx":
+            raise FlorulaError(f"{path} must end in .onnx.")
+        own = [self.path / MODEL_MANIFEST]
+        with staged(path, force) as graph, staged(path.with_suffix(".json"), force, inputs=own) as words:
+            write_graph(self.folder.identifier, graph.scratch / "model.onnx")
+            if check:
+                check_graph(self.folder, graph.scratch / "model.onnx")
+            (graph.scratch / "model.onnx").rename(graph.draft)
+            write_description(self.folder, words.draft)
 
     def references(self, species: str) -> dict[str, bytes]:
         """The species' reference thumbnails as WebP, by the names that results give them."""

@@ -44,7 +44,7 @@ def draw_probe(size: int) -> Pixels:
 
 
 @contextmanager
-def _hushed() -> Iterator[None]:
+def hushed() -> Iterator[None]:
     """The tracer's warnings and NNCF's bars mean nothing to users, and the bars go to standard output."""
     before = logging.root.manager.disable
     logging.disable(logging.WARNING)
@@ -73,7 +73,7 @@ def _quantised(graph: Any, network: Embedder, photos: Pixels) -> Any:
 
 
 def _add_int8(graph: Any, network: Embedder, photos: Pixels, probe: dict[str, Any], folder: Path) -> dict[str, float]:
-    with _hushed():
+    with hushed():
         quantised = _quantised(graph, network, photos[:_CALIBRATION_PHOTOS])
     runtime = GraphRuntime(quantised, "int8", lanes=1)
     exact, rough = _float_answers(network, photos[-_CHECK_PHOTOS:]), runtime(photos[-_CHECK_PHOTOS:])
@@ -102,7 +102,7 @@ def build_bundle(network: Embedder, photos: Pixels | None, folder: Path) -> Bund
         save_file(probe, folder / PROBE)
         example = torch.from_numpy(probe["pixels"][:1])
         try:
-            with _hushed():
+            with hushed():
                 shape = [(list(example.shape), openvino.Type.u8)]
                 graph = openvino.convert_model(network, example_input=example, input=shape)
         except Exception as error:  # the converter has no error type of its own

@@ -99,7 +99,7 @@ def _with_true_taxa(details: pl.DataFrame, labels: Labels) -> pl.DataFrame:
     names = read_names(details["species"].filter(details["label"] < 0))
     parsed = details["species"].replace_strict(names["species"], names["parsed_genus"], default=None, return_dtype=pl.String)
     genus = known["genus"].fill_null(details["genus"].str.to_titlecase()).fill_null(parsed)
-    genera = labels.taxa["genus"]
+    genera = labels.taxa("genus")
     family = genus.replace_strict(genera["genus"], genera["family"], default=None, return_dtype=pl.String)
     details = details.with_columns(
         true_species=known["species"], true_genus=genus, true_family=pl.coalesce(known["family"], family, pl.col("family").str.to_titlecase())

@@ -1,6 +1,7 @@
 """The result table: one row an observation."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,7 +14,7 @@ from florula.errors import FlorulaError
 from florula.heads.dictionary import unit_features
 from florula.model.identifier import Identifier
 from florula.model.references import References
-from florula.model.scoring import Scored
+from florula.model.scoring import Scored, Scores
 
 MOST_CANDIDATES = 1000
 
@@ -31,12 +32,12 @@ class Question:
         if not 0 <= self.precision <= 1:
             raise FlorulaError(f"--precision must be from 0 to 1, such as 0.95, not {self.precision}.")
 
-    def put_to(self, identifier: Identifier, scored: Scored) -> Decisions:
+    def put_to(self, identifier: Identifier, scored: Scores) -> Decisions:
         settings = identifier.calibration, identifier.labels.parents, self.top, self.precision, self.listed
         return decide(scored.logits, scored.effective_photos, *settings)
 
 
-def queries_of(identifier: Identifier, scored: Scored) -> Floats:
+def queries_of(identifier: Identifier, scored: Scores) -> Floats:
     """Each observation's embedding, in the space of the reference photos."""
     return group_mean(unit_features(scored.embeddings[identifier.members[0].encoder.key]), starts_of(scored.photo_rows))
 
@@ -67,40 +68,42 @@ def _carried_names(columns: list[str], taken: list[str]) -> dict[str, str]:
     return names
 
 
-def answer_columns(identifier: Identifier, decisions: Decisions) -> pl.DataFrame:
-    columns = pl.DataFrame({"rank": decisions.rank, "share": decisions.probability.astype(np.float64).round(6)})
-    chosen = {name: pl.lit(None, pl.String) for name in ("answer", "answer_rank", "family", "common_name")}
-    for index, rank in enumerate(ANSWER_RANKS):
-        if (is_rank := decisions.rank == index).any():
-            taxa = identifier.labels.taxa[rank][np.where(is_rank, decisions.taxon, 0)]
-            found = {"answer": taxa[rank], "answer_rank": pl.lit(rank), "family": taxa["family"]}
-            found |= {"common_name": taxa["common_name"]} if rank == "species" else {}
-            chosen |= {name: pl.when(pl.col("rank") == index).then(value).otherwise(chosen[name]) for name, value in found.items()}
-    is_answered = pl.col("rank") >= 0
-    columns = columns.with_columns(
-        status=pl.when(is_answered).then(pl.lit("identified")).otherwise(pl.lit("unknown")),
-        answer_probability=pl.when(is_answered).then("share"),
-        **chosen,
-    )
-    return columns.select("status", "answer", "answer_rank", "answer_probability", "family", "common_name")
+class Answer(NamedTuple):
+    status: str
+    answer: str | None = None
+    answer_rank: str | None = None
+    answer_probability: float | None = None
+    family: str | None = None
+    common_name: str | None = None
+    note: str | None = None
 
 
-def _notes(identifier: Identifier, decisions: Decisions) -> pl.Series:
-    def note(off_list: int, is_familiar: bool, rank: int) -> str | None:
+def answers_of(identifier: Identifier, decisions: Decisions) -> list[Answer]:
+    def worded(rank: int, taxon: int, probability: float, is_familiar: bool, off_list: int) -> Answer:
+        if rank >= 0:
+            name = ANSWER_RANKS[rank]
+            row = identifier.labels.taxa(name).row(taxon, named=True)
+            return Answer("identified", row[name], name, round(probability, 6), row["family"], row.get("common_name"))
+        note = None
         if off_list >= 0:
-            return f"Looks much more like {identifier.labels.table['species'][off_list]}, which is not on the checklist."
-        if not is_familiar:
-            return "No close match: this may be a species that the model lacks, or not a plant."
-        if rank < 0 and not identifier.calibration.observations:
-            return "The model is not calibrated, so it stands behind no answer at this precision."
-        return None
+            note = f"Looks much more like {identifier.labels.table['species'][off_list]}, which is not on the checklist."
+        elif not is_familiar:
+            note = "No close match: this may be a species that the model lacks, or not a plant."
+        elif not identifier.calibration.observations:
+            note = "The model is not calibrated, so it stands behind no answer at this precision."
+        return Answer("unknown", note=note)
 
-    rows = zip(decisions.off_list.tolist(), decisions.is_familiar.tolist(), decisions.rank.tolist(), strict=True)
-    return pl.Series("note", [note(*row) for row in rows], pl.String)
+    parts = decisions.rank, decisions.taxon, decisions.probability, decisions.is_familiar, decisions.off_list
+    return [worded(*row) for row in zip(*(part.tolist() for part in parts), strict=True)]
+
+
+def answer_columns(identifier: Identifier, decisions: Decisions) -> pl.DataFrame:
+    schema = dict.fromkeys(Answer._fields, pl.String) | {"answer_probability": pl.Float64}
+    return pl.DataFrame(answers_of(identifier, decisions), schema, orient="row")
 
 
 def result_table(identifier: Identifier, references: References, scored: Scored, decisions: Decisions) -> pl.DataFrame:
-    columns = answer_columns(identifier, decisions).get_columns()
+    *columns, notes = answer_columns(identifier, decisions).get_columns()
     shares = decisions.shares.astype(np.float64).round(6)
     for place, candidates in enumerate(decisions.candidates.T, 1):
         columns.append(identifier.labels.table["species"].gather(candidates).alias(f"species_{place}"))
@@ -110,7 +113,7 @@ def result_table(identifier: Identifier, references: References, scored: Scored,
     names = references.table["name"]
     pairs = zip(decisions.candidates[:, 0].tolist(), queries_of(identifier, scored), strict=True)
     similar = ["|".join(names[row] for row in references.of(label, query)) or None for label, query in pairs]
-    columns += [_notes(identifier, decisions), pl.Series("similar_references", similar, pl.String)]
+    columns += [notes, pl.Series("similar_references", similar, pl.String)]
 
     answers = pl.DataFrame([pl.Series("group", scored.groups), *columns])
     table = _observations(scored.photos).join(answers, on="group", how="left", maintain_order="left")

@@ -44,8 +44,8 @@ def read_checklist(given: Checklist) -> list[str]:
     return max(table[:, 1:], key=latin).drop_nulls().to_list()
 
 
-def listed_species(names: list[str], labels: Labels, whose: str = "the model") -> NDArray[np.bool_]:
-    """Which classes the names cover. A species covers its subspecies, and a subspecies its species."""
+def match_checklist(names: list[str], labels: Labels, whose: str = "the model") -> tuple[NDArray[np.bool_], list[str]]:
+    """Which classes the names cover, and the names that cover none. A species and its subspecies cover each other."""
 
     def binomial(key: str) -> str:
         return " ".join(key.split()[:2])
@@ -67,6 +67,11 @@ def listed_species(names: list[str], labels: Labels, whose: str = "the model") -
             listed[found] = True
     if not listed.any():
         raise FlorulaError(f"No name of the checklist is in {whose}: {some(names, len(names))}.")
+    return listed, unmatched
+
+
+def listed_species(names: list[str], labels: Labels, whose: str = "the model") -> NDArray[np.bool_]:
+    listed, unmatched = match_checklist(names, labels, whose)
     if unmatched:
         log.warning("%d names of the checklist are not in %s: %s.", len(unmatched), whose, some(unmatched, len(unmatched), 20))
     return listed

@@ -69,11 +69,14 @@ class Labels:
         return {rank: self.groups(rank)[1] for rank in ("genus", "family")}
 
     @cached_property
-    def taxa(self) -> dict[str, pl.DataFrame]:
-        """For each rank, a row for each of its taxa with its name and family, numbered as in `parents`."""
+    def _higher_taxa(self) -> dict[str, pl.DataFrame]:
         family = pl.col("family").drop_nulls()
         genera = self.table.drop_nulls("genus").group_by("genus").agg(pl.when(family.n_unique() == 1).then(family.first()))
-        return {"species": self.table, "genus": genera.sort("genus"), "family": self.table.select(family.unique().sort())}
+        return {"genus": genera.sort("genus"), "family": self.table.select(family.unique().sort())}
+
+    def taxa(self, rank: str) -> pl.DataFrame:
+        """A row for each taxon of the rank, with its name and family, numbered as in `parents`."""
+        return self.table if rank == "species" else self._higher_taxa[rank]
 
     def __len__(self) -> int:
         return self.table.height

@@ -1,0 +1,42 @@
+"""The commands that put a model in other hands."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from florula.api import verbs
+from florula.api.options import compute_for, question_of
+from florula.cli import arguments as a
+
+
+@a.app.command()
+def serve(
+    model: a.AnyModel = None,
+    host: Annotated[str, typer.Option(help="0.0.0.0 lets phones on your network in, with a key.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(help="0 takes any free port.")] = 8000,
+    key: Annotated[str | None, typer.Option(envvar="FLORULA_API_KEY", help="Require this key; or set FLORULA_API_KEY.")] = None,
+    checklist: a.Checklist = None,
+    precision: a.Precision = 0.95,
+    labels: a.LabelsFile = None,
+    device: a.Device = "auto",
+) -> None:
+    """Run the web page and the HTTP API."""
+    from florula.server.app import serve
+    from florula.server.service import Service
+
+    loaded = verbs.load(model, labels=labels)
+    question = question_of(loaded.folder.identifier, {"checklist": checklist, "precision": precision})
+    serve(Service(loaded, compute_for(0, {"device": device}, tuning=True).device, question), host, port, key)
+
+
+@a.app.command()
+def export(
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="A model folder.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.onnx", help="FILE.json goes beside it.")],
+    no_check: Annotated[bool, typer.Option("--no-check", help="Skip the check in ONNX Runtime.")] = False,
+    force: a.Force = False,
+) -> None:
+    """Write a model as one ONNX graph, from pixels to probabilities."""
+    verbs.load(model).export(output, check=not no_check, force=force)
+    print(f"Wrote {output}, with its labels and resize rule in {output.with_suffix('.json')}.")

@@ -1,0 +1,135 @@
+"""The model behind both APIs."""
+
+import asyncio
+import hmac
+import secrets
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field
+from starlette.datastructures import UploadFile
+
+from florula.api.model import Model
+from florula.catalog.words import ORGANS
+from florula.encoding.encoder import Compute
+from florula.errors import FlorulaError
+from florula.model.results import Question, answers_of, queries_of
+from florula.model.scoring import score_photos
+from florula.server import limits
+from florula.taxonomy.checklist import match_checklist, read_checklist
+from florula.threads import cores
+
+T = TypeVar("T")
+ORGAN_TAGS = ("auto", "leaf", "flower", "fruit", "bark", "habit", "other")
+
+
+class Reference(BaseModel):
+    name: str
+    url: str
+
+
+class Species(BaseModel):
+    species: str
+    class_id: str | None
+    common_name: str | None
+    genus: str | None
+    family: str | None
+    references: list[Reference] = Field(description="Photos that the model learned, the most similar first.")
+
+
+class Candidate(Species):
+    probability: float = Field(description="Supposing that the species is in the model.")
+
+
+class Identification(BaseModel):
+    status: str = Field(description="identified or unknown")
+    answer: str | None = Field(description="The finest taxon that the model stands behind.")
+    answer_rank: str | None = Field(description="species, genus or family")
+    answer_probability: float | None
+    family: str | None
+    common_name: str | None
+    note: str | None
+    familiar: bool = Field(description="False for a photo unlike any species of the model.")
+    candidates: list[Candidate]
+    model: str
+
+
+class Service:
+    def __init__(self, model: Model, device: str, question: Question) -> None:
+        self.model, self.question = model, question
+        self.identifier, self.references = model.folder.identifier, model.folder.references
+        self._compute = Compute(device, cache=None, max_pixels=limits.MAX_PIXELS)  # uploads leave nothing behind
+        self._pool = ThreadPoolExecutor(2 * cores())
+        self._secret = secrets.token_bytes(32)
+        names = pl.concat_str("species", "common_name", "family", "synonyms", separator="\n", ignore_nulls=True)
+        self._searchable = self._plain(self.identifier.labels.table.select(names).to_series())
+        self.checklist = lru_cache(maxsize=8)(self._checklist)
+        for encoder in self.identifier.encoders.values():
+            encoder.runtime(device)
+
+    async def run(self, work: Callable[..., T], *arguments: Any) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._pool, work, *arguments)
+
+    @staticmethod
+    def _plain(names: pl.Series) -> pl.Series:
+        return names.str.normalize("NFD").str.replace_all(r"\p{M}", "").str.to_lowercase()
+
+    def token(self, row: int) -> str:
+        return f"{row}-{hmac.digest(self._secret, b'%d' % row, 'sha256').hex()[:24]}.webp"
+
+    def thumbnail(self, token: str) -> bytes | None:
+        row = token.partition("-")[0]
+        is_signed = row.isdecimal() and len(row) < 10 and hmac.compare_digest(token.encode(), self.token(int(row)).encode())
+        return self.references.table["thumbnail"][int(row)] if is_signed else None
+
+    def species(self, label: int, query: np.ndarray | None = None) -> dict[str, Any]:
+        names = self.references.table["name"]
+        references = [{"name": names[row], "url": f"/v1/references/{self.token(row)}"} for row in self.references.of(label, query)]
+        return self.identifier.labels.table.row(label, named=True) | {"references": references}
+
+    def search(self, text: str) -> list[int]:
+        """The classes whose names hold every word, those that begin with the text first."""
+        plain = self._plain(pl.Series([text]))[0].strip()
+        found = self._searchable.to_frame("names").with_row_index()
+        for word in plain.split()[:10]:
+            found = found.filter(pl.col("names").str.contains(word, literal=True))
+        return found.sort(~pl.col("names").str.starts_with(plain), maintain_order=True)["index"].to_list()
+
+    def _checklist(self, content: bytes) -> tuple[NDArray[np.bool_], list[str]]:
+        if len(content) > limits.MAX_CHECKLIST_BYTES:
+            raise FlorulaError(f"A checklist may hold at most {limits.MAX_CHECKLIST_BYTES // 1_000_000} MB.")
+        return match_checklist(read_checklist(content), self.identifier.labels)
+
+    def _identify(self, photos: Sequence[bytes], organs: Sequence[str], question: Question, checklist: bytes) -> Identification:
+        if checklist:
+            question = replace(question, listed=self.checklist(checklist)[0])
+        tags = [ORGANS.get(organ) for organ in organs]
+        results, scores = score_photos(self.identifier, photos, tags, np.zeros(len(photos), np.int64), self._compute)
+        for number, result in enumerate(results, 1):
+            if result.error:
+                raise FlorulaError(f"Photo {number} cannot be read: {result.error}.")
+        decisions = question.put_to(self.identifier, scores)
+        (answer,), (query,) = answers_of(self.identifier, decisions), queries_of(self.identifier, scores)
+        candidates = [
+            Candidate(**self.species(label, query), probability=round(share, 6))
+            for label, share in zip(decisions.candidates[0].tolist(), decisions.shares[0].tolist(), strict=True)
+        ]
+        return Identification(**answer._asdict(), familiar=bool(decisions.is_familiar[0]), candidates=candidates, model=self.model.id)
+
+    async def identify(
+        self, images: Sequence[UploadFile], organs: Sequence[str], question: Question, checklist: bytes = b""
+    ) -> tuple[Identification, list[bytes], list[str]]:
+        """The answer for photos of one plant, with their content and organ tags."""
+        if not 1 <= len(images) <= limits.MAX_PHOTOS:
+            raise FlorulaError(f"Send 1 to {limits.MAX_PHOTOS} photos of one plant, as 'images'.")
+        tags = [organ.strip().lower() for organ in organs] or ["auto"] * len(images)
+        if len(tags) != len(images) or not set(tags) <= {*ORGAN_TAGS, *ORGANS}:
+            raise FlorulaError(f"Give no 'organs', or one for each photo, from: {', '.join(ORGAN_TAGS)}.")
+        photos = [await image.read() for image in images]
+        return await self.run(self._identify, photos, tags, question, checklist), photos, tags
