@@ -1,5 +1,6 @@
 """Small array functions that heads and answers share."""
 
+from collections.abc import Callable
 from typing import Any, Protocol
 
 import numpy as np
@@ -8,6 +9,8 @@ from numpy.typing import NDArray
 Floats = NDArray[Any]
 """float32, which NumPy's type hints cannot follow through arithmetic."""
 Indices = NDArray[np.int64]
+Product = Callable[[Floats], Floats]
+"""A quicker way to `queries @ matrix.T`, for one head's matrix."""
 
 
 class Vectors(Protocol):
@@ -20,6 +23,10 @@ def unit(vectors: NDArray[np.floating]) -> Floats:
     """Scaled to length 1 along the last axis; a zero vector stays zero."""
     vectors = vectors.astype(np.float32, copy=False)
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))
+
+
+def times(queries: Floats, matrix: Floats, product: Product | None) -> Floats:
+    return product(queries) if product else queries @ matrix.T
 
 
 def starts_of(groups: NDArray[np.integer]) -> Indices:
@@ -35,13 +42,16 @@ def group_mean(rows: Floats, starts: Indices) -> Floats:
     return np.add.reduceat(rows, starts) / sizes[:, None]
 
 
-def softmax(logits: Floats) -> tuple[Floats, Floats]:
-    """[n, classes] to probabilities, and the log of each row's normaliser, [n, 1]."""
+def softmax(logits: Floats, factors: Floats | None = None) -> tuple[Floats, Floats]:
+    """[n, classes] to probabilities, and the log of each row's normaliser, [n, 1]. `factors` multiply the rows first."""
     peak = logits.max(axis=1, keepdims=True)
     shares = logits - peak
+    if factors is not None:
+        shares *= factors
+        peak = peak * factors
     np.exp(shares, out=shares)
     total = shares.sum(axis=1, keepdims=True)
-    shares /= total
+    shares *= 1 / total
     return shares, peak + np.log(total)
 
 

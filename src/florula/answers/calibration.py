@@ -34,7 +34,7 @@ class Calibration:
 
     def probabilities(self, logits: Floats, photos: Floats) -> Floats:
         """[observations, species], given each observation's effective number of photos."""
-        shares = softmax(logits * self.factors(photos))[0]
+        shares = softmax(logits, self.factors(photos))[0]
         if self.doubt:
             shares *= 1 - self.doubt
             shares += self.doubt / logits.shape[1]

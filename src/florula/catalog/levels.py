@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from functools import cache
 
 from florula.catalog.words import ORGANS
 from florula.errors import FlorulaError, some
@@ -55,14 +54,12 @@ def species_folders(root: str, paths: Collection[Folders], level: int | None) ->
     if all(len(path) == 1 for path in paths):
         return {path: (path[0], 1) for path in paths}
 
-    parsed = cache(parse_name)
-
     def latin_levels(path: Folders) -> list[int]:
-        found = [index for index, name in enumerate(path) if parsed(name).genus]
+        found = [index for index, name in enumerate(path) if parse_name(name).genus]
         # "Carex nigra/Carex nigra 2" is an observation of its parent.
-        return found[:1] + [i for i in found[1:] if not parsed(path[i]).key.startswith(parsed(path[found[0]]).key)]
+        return found[:1] + [i for i in found[1:] if not parse_name(path[i]).key.startswith(parse_name(path[found[0]]).key)]
 
-    named = [path for path in paths if all(parsed(name).is_species for name in path)] or paths
+    named = [path for path in paths if all(parse_name(name).is_species for name in path)] or paths
     latin = {path: levels for path in paths if (levels := latin_levels(path))}
     if not latin and 2 * sum(map(_is_genus_then_epithet, named)) > len(named):
         return {path: (" ".join(path[:2]), min(len(path), 2)) for path in paths}
@@ -77,8 +74,8 @@ def species_folders(root: str, paths: Collection[Folders], level: int | None) ->
     for path in paths:
         index = latin[path][0] if path in latin else min(usual)
         if path in latin or len(usual) == 1:
-            if not all(parsed(name).is_species for name in path[: index + 1]):
-                index = next(i for i, name in enumerate(path) if not parsed(name).is_species)  # "unsorted/..."
+            if not all(parse_name(name).is_species for name in path[: index + 1]):
+                index = next(i for i, name in enumerate(path) if not parse_name(name).is_species)  # "unsorted/..."
             if index < len(path):
                 found[path] = (path[index], index + 1)
     return found

@@ -1,5 +1,6 @@
 """The command line: parse, call the library, print."""
 
+import errno
 import io
 import logging
 import os
@@ -37,7 +38,17 @@ def main() -> None:
         app(prog_name="florula", windows_expand_args=False)
     except FlorulaError as error:
         _stop(f"Error: {error}", 2)
+    except SystemExit as leaving:
+        if leaving.code == 130:  # Ctrl-C: work is saved by now, so do not wait for threads
+            print("Stopped. The same command goes on from here.", file=sys.stderr, flush=True)
+            os._exit(130)
+        raise
     except BrokenPipeError:
         os._exit(0)
-    except OSError as error:
+    except Exception as error:
+        # Libraries each have their own error for a full disk, but all quote the system's words.
+        if any(os.strerror(errno.ENOSPC) in str(cause) for cause in (error, error.__context__)):
+            _stop("Error: the disk is full. Make room, and the same command goes on from where it was.", 2)
+        if not isinstance(error, OSError):
+            raise
         _stop(f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.", 2)

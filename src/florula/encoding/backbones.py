@@ -14,7 +14,7 @@ from timm.models import get_pretrained_cfg, load_model_config_from_hf, load_stat
 from timm.models._hub import load_model_config_from_path
 
 from florula.encoding import alexnet, clip
-from florula.encoding.network import Embedder
+from florula.encoding.network import Embedder, can_be_lean
 from florula.encoding.spec import Backbone, NetworkSpec
 from florula.errors import FlorulaError
 
@@ -81,6 +81,7 @@ def _load(wanted: Backbone, keep_classifier: bool) -> Embedder:
     if wanted.weights not in {"pretrained", "random"}:
         _take_weights(body, Path(wanted.weights))
     has_class_token = getattr(body, "cls_token", None) is not None and getattr(body, "global_pool", "") == "token"
+    pooling = "tokens" if wanted.pooling == "lean" and not can_be_lean(body) else wanted.pooling
     spec = NetworkSpec(
         backbone=Path(name).resolve().name if source.startswith("local-dir:") else name,
         architecture=architecture,
@@ -88,7 +89,7 @@ def _load(wanted: Backbone, keep_classifier: bool) -> Embedder:
         size=wanted.size,
         mean=list(body.pretrained_cfg["mean"]),
         std=list(body.pretrained_cfg["std"]),
-        pooling=wanted.pooling if has_class_token else "pooled",
+        pooling=pooling if has_class_token else "pooled",
         width=0,
         licence=config.get("license") or "not stated by its publisher",
     )

@@ -31,7 +31,7 @@ class GraphRuntime:
         for _ in range(self.lanes):
             self._idle.put(self._compiled.create_infer_request())
 
-    def __call__(self, pixels: Pixels) -> NDArray[np.float32]:
+    def __call__(self, pixels: Pixels, /) -> NDArray[np.float32]:
         request = self._idle.get()
         try:
             vectors = []

@@ -4,6 +4,7 @@ import platform
 import re
 import shutil
 
+from florula import cluster
 from florula.errors import FlorulaError
 
 PHOTOS_THAT_REPAY_A_GPU = 500
@@ -18,6 +19,18 @@ def _available(device: str) -> bool:
 
 
 def choose_device(asked: str, photos: int) -> str:
+    """Each worker of a job takes its own GPU."""
+    device = _kind_of_device(asked, photos)
+    if device != "cuda" or cluster.size() == 1:
+        return device
+    import torch
+
+    index = cluster.local_rank() % torch.cuda.device_count()
+    torch.cuda.set_device(index)
+    return f"cuda:{index}"
+
+
+def _kind_of_device(asked: str, photos: int) -> str:
     if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", asked):
         raise FlorulaError(f"--device takes auto, cpu, cuda, cuda:N or mps, not '{asked}'.")
     if asked == "auto":

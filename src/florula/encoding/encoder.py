@@ -1,18 +1,24 @@
 """An encoder: a network and the view that it takes of a photo."""
 
+import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from florula.checksums import key_of
-from florula.encoding.bundle import WEIGHTS, Bundle, Precision
-from florula.encoding.pipeline import Embedded, Runtime, embed_photos
+from florula.encoding import housekeeping
+from florula.encoding.bundle import PROBE, WEIGHTS, Bundle, Precision
+from florula.encoding.pipeline import Embedded, Runtime, batches_on_threads, embed_batches
 from florula.encoding.shards import EmbeddingCache
-from florula.photos.decoding import DECODER_VERSION
+from florula.photos.decoding import DECODER_VERSION, MAX_PIXELS
 from florula.photos.files import Source
 from florula.photos.views import View
 from florula.threads import cores
+
+_PHOTOS_THAT_REPAY_PROCESSES = 2000
 
 
 @dataclass(frozen=True)
@@ -21,28 +27,27 @@ class Compute:
 
     device: str = "cpu"
     cache: Path | None = None
+    max_pixels: int = MAX_PIXELS
 
 
 @dataclass
 class Encoder:
     bundle: Bundle
     view: View
+    forced: Precision | None = None
     _runtimes: dict[str, Runtime] = field(default_factory=dict, repr=False)
-    _precision: Precision | None = None
-    _lock: threading.RLock = field(default_factory=threading.RLock, repr=False)
+    _lock: threading.Lock = field(default_factory=threading.Lock, repr=False)
 
-    @property
+    @cached_property
     def key(self) -> str:
         return key_of(self.bundle.key, asdict(self.view), DECODER_VERSION)
 
-    @property
+    @cached_property
     def precision(self) -> Precision:
         """What this processor runs the graph in."""
         from florula.encoding.precision import choose_precision
 
-        with self._lock:
-            self._precision = self._precision or choose_precision(self.bundle)
-            return self._precision
+        return self.forced or choose_precision(self.bundle)
 
     def runtime(self, device: str) -> Runtime:
         with self._lock:
@@ -55,20 +60,43 @@ class Encoder:
             from florula.encoding.precision import open_graph
 
             return open_graph(self.bundle, self.precision)
+        from safetensors.numpy import load_file
+
         from florula.encoding.gpu import TorchRuntime
         from florula.encoding.network import Embedder
 
-        return TorchRuntime(Embedder.restore(self.bundle.network, self.bundle.file(WEIGHTS)), device)
+        network = Embedder.restore(self.bundle.network, self.bundle.file(WEIGHTS))
+        return TorchRuntime(network, device, load_file(self.bundle.file(PROBE)))
 
-    def embed(self, sources: Sequence[Source], compute: Compute) -> Iterator[Embedded]:
+    def _on_gpu(self, device: str, count: int) -> Runtime:
+        from florula.encoding.gpu import VIEWS_THAT_REPAY_COMPILING, TorchRuntime
+
+        runtime = self.runtime(device)
+        if isinstance(runtime, TorchRuntime) and count * self.view.count >= VIEWS_THAT_REPAY_COMPILING:
+            with suppress(RuntimeError):  # it needs a C compiler and Triton, and all is well without
+                runtime.compile()
+        return runtime
+
+    def embed(self, sources: Iterable[Source], compute: Compute, count: int = 0) -> Generator[Embedded]:
+        """`count` is about how many sources there are. On a CPU, the graph is loaded only for a photo not in the cache."""
         if compute.device == "cpu":
-            name, batch, lanes = str(self.precision), 1, cores()
+            name, size, lanes = str(self.precision), 1, cores()
         else:
-            runtime = self.runtime(compute.device)
-            name, batch, lanes = runtime.name, runtime.batch, runtime.lanes
-        cache = EmbeddingCache(compute.cache / f"{self.key}-{name}") if compute.cache else None
+            runtime = self._on_gpu(compute.device, count)
+            name, size, lanes = runtime.name, max(runtime.batch // self.view.count, 1), runtime.lanes
+        folder = compute.cache / f"{self.key}-{name}" if compute.cache else None
+        cache = EmbeddingCache(folder) if folder else None
+        if compute.device != "cpu" and sys.platform == "linux" and count >= _PHOTOS_THAT_REPAY_PROCESSES:
+            from florula.encoding.feeding import batches_in_processes
+
+            batches = batches_in_processes(sources, self.view, folder, size, in_use=3 * lanes)
+        else:
+            batches = batches_on_threads(sources, self.view, cache, size, compute.max_pixels)
         try:
-            yield from embed_photos(sources, self.view, lambda: self.runtime(compute.device), cache, batch, lanes)
+            yield from embed_batches(batches, lambda pixels: self.runtime(compute.device)(pixels), cache, lanes)
         finally:
-            if cache:
+            if cache and folder:
                 cache.close()
+                housekeeping.mark_used(folder)
+        if cache:
+            housekeeping.trim(housekeeping.limit_bytes(), spare_recent=True)

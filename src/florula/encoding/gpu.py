@@ -1,4 +1,10 @@
-"""Running a network on CUDA or Apple's MPS."""
+"""Running a network, and scoring, on CUDA or Apple's MPS."""
+
+import copy
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
 
 import numpy as np
 import torch
@@ -7,21 +13,84 @@ from numpy.typing import NDArray
 from florula.encoding.network import Embedder
 from florula.photos.views import Pixels
 
+VIEWS_THAT_REPAY_COMPILING = 1_000_000
+_MOST_PIXELS_A_BATCH = 128 * 224 * 224
+_LEAST_COSINE = 0.998
+
 
 class TorchRuntime:
-    lanes = 1
-    batch = 64
+    """Each lane has its own stream, so that one batch is copied while another is computed."""
 
-    def __init__(self, network: Embedder, device: str) -> None:
+    def __init__(self, network: Embedder, device: str, probe: Mapping[str, Any]) -> None:
         self._device = torch.device(device)
-        self._network = network.to(self._device).eval()
-        self.name = f"{self._device.type}-half"
+        self._is_cuda = self._device.type == "cuda"
+        self._exact = network.eval()
+        self._lane = threading.local()
+        self.lanes = 2 if self._is_cuda else 1
+        pixels, expected = (torch.tensor(probe[name], device=self._device) for name in ("pixels", "embeddings"))
+        for kind in (torch.float16, torch.bfloat16, torch.float32):  # the first that gives the probe's answer
+            self._network: Any = copy.deepcopy(network).to(self._device, kind, memory_format=torch.channels_last)
+            with torch.inference_mode():
+                if torch.cosine_similarity(self._network(pixels).float(), expected).min() >= _LEAST_COSINE:
+                    break
+        self.name = f"{self._device.type}-{str(kind).removeprefix('torch.')}"
+        self.batch = max(min(_MOST_PIXELS_A_BATCH // network.spec.size**2, self._room_for(pixels), 512), 1)
+        self._compiled: Any = None
 
-    def __call__(self, pixels: Pixels) -> NDArray[np.float32]:
-        batch = torch.from_numpy(pixels).to(self._device)
+    def _room_for(self, pixels: torch.Tensor) -> int:
+        """The views that fit in half of the free memory, going by what the probe takes."""
+        if not self._is_cuda:
+            return 32
+        torch.cuda.reset_peak_memory_stats(self._device)
+        before = torch.cuda.memory_allocated(self._device)
         with torch.inference_mode():
-            with torch.autocast(self._device.type, torch.float16):
-                vectors = self._network(batch)
-            if not vectors.isfinite().all():  # some networks overflow half precision
-                vectors = self._network(batch)
-        return vectors.float().cpu().numpy()
+            self._network(pixels)
+        each = (torch.cuda.max_memory_allocated(self._device) - before) / len(pixels)
+        return int(torch.cuda.mem_get_info(self._device)[0] / (2 * self.lanes * max(each, 1)))
+
+    def compile(self) -> None:
+        """Full batches then take fused kernels. It costs about a minute."""
+        if self._is_cuda and self._compiled is None:
+            size = self._exact.spec.size
+            compiled = torch.compile(self._network, dynamic=False)
+            with torch.inference_mode():
+                compiled(torch.zeros(self.batch, size, size, 3, dtype=torch.uint8, device=self._device))
+            self._compiled = compiled
+
+    def _on_lane(self) -> AbstractContextManager[Any]:
+        if not self._is_cuda:
+            return nullcontext()
+        if not hasattr(self._lane, "stream"):
+            self._lane.stream = torch.cuda.Stream(self._device)
+        return torch.cuda.stream(self._lane.stream)
+
+    def _sent(self, pixels: Pixels) -> torch.Tensor:
+        staged = torch.empty(pixels.shape, dtype=torch.uint8, pin_memory=self._is_cuda)
+        np.copyto(staged.numpy(), pixels)
+        return staged.to(self._device, non_blocking=self._is_cuda)
+
+    def __call__(self, pixels: Pixels, /) -> NDArray[np.floating]:
+        network = self._compiled if self._compiled is not None and len(pixels) == self.batch else self._network
+        try:
+            with torch.inference_mode(), self._on_lane():
+                vectors = network(self._sent(pixels))
+                vectors = vectors.float() if vectors.dtype == torch.bfloat16 else vectors
+                if vectors.isfinite().all():
+                    return vectors.cpu().numpy()
+        except torch.OutOfMemoryError:  # another program has taken the memory since
+            if len(pixels) == 1:
+                raise
+            return np.concatenate([self(half) for half in np.array_split(pixels, 2)])
+        with torch.inference_mode():  # a rare photo overflows half precision
+            return self._exact(torch.tensor(pixels)).numpy()
+
+
+def product_on(device: str, matrix: NDArray[np.float32]) -> Callable[[NDArray[np.float32]], NDArray[np.float32]]:
+    """`queries @ matrix.T`, with the matrix kept on the device."""
+    held = torch.tensor(matrix, device=device)
+
+    def product(queries: NDArray[np.float32]) -> NDArray[np.float32]:
+        scores = torch.empty(len(queries), len(held), pin_memory=held.is_cuda)
+        return scores.copy_(torch.tensor(queries, device=device) @ held.T).numpy()
+
+    return product

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-Pooling = Literal["tokens", "pooled"]
-"""A vision transformer's class token beside its mean patch token; or the network's own pooled feature."""
+Pooling = Literal["tokens", "lean", "pooled"]
+"""A vision transformer's class token beside its mean patch token; the same with the patches of the block before
+the last, which then computes the class token alone; or the network's own pooled feature."""
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from filelock import FileLock
 from florula.cache import cache_folder
 from florula.checksums import Checksum, DamagedFileError, key_of
 from florula.encoding.bundle import Bundle
+from florula.encoding.housekeeping import mark_used
 from florula.encoding.spec import Backbone
 from florula.photos.decoding import decode
 from florula.photos.files import Source, UnreadablePhotoError
@@ -53,6 +54,7 @@ def _intact(folder: Path) -> Bundle | None:
         bundle = Bundle.open(folder)
         for name in bundle.files:
             bundle.file(name)
+        mark_used(folder)
         return bundle
     return None
 

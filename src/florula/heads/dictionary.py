@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from florula.arrays import Floats, Indices, group_mean, unit
+from florula.arrays import Floats, Indices, Product, group_mean, starts_of, unit, times
 from florula.heads.statistics import Statistics
 
 COSINE_SCALE = 15.0
@@ -26,10 +26,10 @@ class WhitenedDictionary:
     def project(self, features: Floats) -> Floats:
         return unit((features - self.centre) @ self.whitening)
 
-    def logits(self, vectors: NDArray[np.floating], starts: Indices) -> Floats:
+    def logits(self, vectors: NDArray[np.floating], starts: Indices, product: Product | None = None) -> Floats:
         """[photos, views, width] to [observations, species]: the mean over each observation's photos."""
         queries = group_mean(self.project(unit_features(vectors)), starts)
-        return (queries * np.float32(COSINE_SCALE)) @ self.prototypes.T
+        return times(queries * np.float32(COSINE_SCALE), self.prototypes, product)
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,10 @@ class InverseDistanceDictionary:
     power: Floats
     """[1]"""
 
-    def logits(self, vectors: NDArray[np.floating], starts: Indices) -> Floats:
+    def logits(self, vectors: NDArray[np.floating], starts: Indices, product: Product | None = None) -> Floats:
         queries = unit(group_mean(vectors.mean(axis=1, dtype=np.float32), starts))
         # A training photo can be its species' whole entry, at distance 0.
-        return -self.power * np.log(np.maximum(1 - queries @ self.prototypes.T, np.float32(1e-6)))
+        return -self.power * np.log(np.maximum(1 - times(queries, self.prototypes, product), np.float32(1e-6)))
 
 
 def unit_features(vectors: NDArray[np.floating]) -> Floats:
@@ -58,16 +58,32 @@ def whitening_matrix(within: NDArray[np.float64], shrinkage: float) -> Floats:
     return lapack.dtrtri(cholesky(shrunk, check_finite=False))[0].astype(np.float32)
 
 
-def fit_whitened(statistics: Statistics, shrinkage: float) -> WhitenedDictionary:
+def _pull_toward_genus(offsets: Floats, counts: Floats, genera: Indices, strength: float) -> None:
+    """Adds to each species some of its congeners' mean: much where it has one photo, and little where it has many."""
+    order = np.argsort(genera, kind="stable")
+    for members in np.split(order, starts_of(genera[order])[1:]):
+        if len(members) > 1 and genera[members[0]] >= 0:
+            others = (offsets[members].sum(axis=0) - offsets[members]) / len(members)
+            offsets[members] += (strength / counts[members, None]) * others
+
+
+def fit_whitened(statistics: Statistics, rule: "DictionaryRule", genera: Indices | None = None) -> WhitenedDictionary:
     species, width = statistics.present, statistics.sums.shape[1]
     within = statistics.within()
     means = statistics.means(species)
     if np.trace(within) < 1e-5 * statistics.counts.sum():  # no species has two different photos
         return WhitenedDictionary(np.zeros(width, np.float32), np.eye(width, dtype=np.float32), unit(means))
-    head = WhitenedDictionary(means.mean(axis=0), whitening_matrix(within, shrinkage), means)
+    centre, whitening = means.mean(axis=0), whitening_matrix(within, rule.shrinkage)
+    counts = np.maximum(statistics.counts[species], 1).astype(np.float32)
+    means -= centre
+    if rule.genus_pull and genera is not None:
+        _pull_toward_genus(means, counts, genera[species], rule.genus_pull)
+    # The mean of few photos is partly noise, which lowers its cosine with every photo of its own species.
+    lengths = np.sqrt(1 + rule.rarity / counts)[:, None]
     for start in range(0, len(species), _BLOCK):
-        head.prototypes[start : start + _BLOCK] = head.project(means[start : start + _BLOCK])
-    return head
+        rows = slice(start, start + _BLOCK)
+        means[rows] = unit(means[rows] @ whitening) * lengths[rows]
+    return WhitenedDictionary(centre, whitening, means)
 
 
 @dataclass(frozen=True)
@@ -77,13 +93,15 @@ class DictionaryRule:
     kind: Literal["whitened", "inverse-distance"] = "whitened"
     shrinkage: float = 0.4
     power: float = 5.0
+    genus_pull: float = 0.0
+    rarity: float = 0.0
 
     def features(self, vectors: NDArray[np.floating]) -> Floats:
         """[photos, views, width] to the [photos, width] that the statistics sum."""
         return unit_features(vectors) if self.kind == "whitened" else vectors.mean(axis=1, dtype=np.float32)
 
-    def fit(self, statistics: Statistics) -> WhitenedDictionary | InverseDistanceDictionary:
-        """A head over `statistics.present`."""
+    def fit(self, statistics: Statistics, genera: Indices | None = None) -> WhitenedDictionary | InverseDistanceDictionary:
+        """A head over `statistics.present`. `genera` gives each species' genus, or -1."""
         if self.kind == "inverse-distance":
             return InverseDistanceDictionary(unit(statistics.means(statistics.present)), np.array([self.power], np.float32))
-        return fit_whitened(statistics, self.shrinkage)
+        return fit_whitened(statistics, self, genera)

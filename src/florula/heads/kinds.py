@@ -1,5 +1,6 @@
 """Every kind of head, by the name that a model folder gives it. A head's fields are its saved tensors."""
 
+from florula.arrays import Floats
 from florula.heads.dictionary import InverseDistanceDictionary, WhitenedDictionary
 from florula.heads.published import PublishedHead
 from florula.heads.softmax import SoftmaxHead
@@ -16,3 +17,8 @@ HEADS: dict[str, type[Head]] = {
 
 def kind_of(head: Head) -> str:
     return next(kind for kind, type_ in HEADS.items() if type(head) is type_)
+
+
+def matrix_of(head: Head) -> Floats:
+    """The matrix with a row for each class, which is nearly all of a head's work."""
+    return head.weight if isinstance(head, SoftmaxHead | PublishedHead) else head.prototypes

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from florula.arrays import Floats, Indices, group_mean, safe_log, softmax
+from florula.arrays import Floats, Indices, Product, group_mean, safe_log, softmax, times
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class PublishedHead:
     bounds: Indices
     """[species + 1]: where each species' classes begin, and where the last one's end."""
 
-    def logits(self, vectors: NDArray[np.floating], starts: Indices) -> Floats:
+    def logits(self, vectors: NDArray[np.floating], starts: Indices, product: Product | None = None) -> Floats:
         """Log probabilities among all the classes, so that a photo of a chair is unfamiliar."""
-        shares = softmax(vectors.mean(axis=1, dtype=np.float32) @ self.weight.T + self.bias)[0]
+        shares = softmax(times(vectors.mean(axis=1, dtype=np.float32), self.weight, product) + self.bias)[0]
         return safe_log(group_mean(np.add.reduceat(shares[:, : self.bounds[-1]], self.bounds[:-1], axis=1), starts))

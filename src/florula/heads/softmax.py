@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from florula.arrays import Floats, Indices, group_mean, safe_log, softmax
+from florula.arrays import Floats, Indices, Product, group_mean, safe_log, softmax, times
 
 
 @dataclass(frozen=True)
@@ -14,15 +14,15 @@ class SoftmaxHead:
     """[species, width]"""
     bias: Floats
 
-    def logits(self, vectors: NDArray[np.floating], starts: Indices) -> Floats:
+    def logits(self, vectors: NDArray[np.floating], starts: Indices, product: Product | None = None) -> Floats:
         """The log of the probabilities' mean over views and photos, raised back to the level of the logits."""
         views = vectors.shape[1]
         if views == 1 and len(starts) == len(vectors):
-            return vectors[:, 0].astype(np.float32) @ self.weight.T + self.bias
+            return times(vectors[:, 0].astype(np.float32), self.weight, product) + self.bias
         shares = np.zeros((len(vectors), len(self.bias)), np.float32)
         level = np.zeros((len(vectors), 1), np.float32)
         for view in range(views):
-            probabilities, normaliser = softmax(vectors[:, view].astype(np.float32) @ self.weight.T + self.bias)
+            probabilities, normaliser = softmax(times(vectors[:, view].astype(np.float32), self.weight, product) + self.bias)
             shares += probabilities / views
             level += normaliser / views
         return safe_log(group_mean(shares, starts)) + group_mean(level, starts)

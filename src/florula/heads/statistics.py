@@ -43,7 +43,9 @@ class Statistics:
         return np.flatnonzero(self.counts > 1e-6)
 
     def means(self, species: Indices) -> Floats:
-        return self.sums[species] / self.counts[species, None].astype(np.float32)
+        means = self.sums[species]
+        means /= self.counts[species, None].astype(np.float32)
+        return means
 
     def between(self, species: Indices) -> NDArray[np.float64]:
         """The part of the scatter that these species' means explain."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from florula.answers.calibration import Calibration
 from florula.answers.fusion import Vote, mix
-from florula.arrays import Floats, Indices, group_mean, starts_of
+from florula.arrays import Floats, Indices, Product, group_mean, starts_of
 from florula.encoding.encoder import Encoder
 from florula.heads.dictionary import WhitenedDictionary, unit_features
 from florula.heads.kinds import Head
@@ -28,6 +28,7 @@ class Member:
     organ: str | None = None
     sharpness: float = 1.0
     """Multiplies its logits before they are mixed with other members'."""
+    product: Product | None = None
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Identifier:
             share = route / sharers if member.organ else route
             if route.any():
                 starts = starts_of(groups[route])
-                logits = member.head.logits(embeddings[member.encoder.key][route], starts)
+                logits = member.head.logits(embeddings[member.encoder.key][route], starts, member.product)
                 if member.sharpness != 1:
                     logits *= member.sharpness
                 weights = member.weight * np.add.reduceat(share[route].astype(np.float32), starts)

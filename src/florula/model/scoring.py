@@ -1,9 +1,10 @@
 """Running a catalog through a model, a chunk of whole observations at a time."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -16,22 +17,23 @@ from florula.catalog.frame import Catalog
 from florula.encoding.encoder import Compute
 from florula.encoding.pipeline import Embedded
 from florula.model.identifier import Embeddings, Identifier
+from florula.model.shortlisting import accelerated
+from florula.photos.files import Source
 from florula.progress import bar
 from florula.threads import batched
 
 T = TypeVar("T")
+Organs = Sequence[str | None]
 
 _CHUNK_PHOTOS = 256
 
 
 @dataclass(frozen=True)
-class Scored:
-    photos: pl.DataFrame
-    """The catalog's rows, with what `described` adds."""
+class Scores:
     logits: Floats
     """[observations with a readable photo, species]"""
     groups: Indices
-    """The catalog's `group` of each row of `logits`."""
+    """The `group` of each row of `logits`."""
     counts: Indices
     """How many photos each row of `logits` rests on."""
     effective_photos: Floats
@@ -43,6 +45,12 @@ class Scored:
     def photo_rows(self) -> Indices:
         """Each readable photo's row of `logits`."""
         return np.repeat(np.arange(len(self.counts)), self.counts)
+
+
+@dataclass(frozen=True)
+class Scored(Scores):
+    photos: pl.DataFrame
+    """The catalog's rows, with what `described` adds."""
 
 
 def described(rows: pl.DataFrame, results: list[Embedded]) -> pl.DataFrame:
@@ -67,31 +75,43 @@ def chunks_of(frame: pl.DataFrame, size: int) -> Iterator[pl.DataFrame]:
     return (frame.slice(start, end - start) for start, end in pairwise(cuts))
 
 
-def score_chunk(
-    identifier: Identifier, catalog: Catalog, rows: pl.DataFrame, compute: Compute, advance: Callable[[int], None]
-) -> Scored:
-    sources = catalog.sources(rows)
-    routes = identifier.routes(rows["organ"].to_list())
-    results = [Embedded()] * len(sources)
+def _needed(identifier: Identifier, key: str, organs: Organs) -> Indices:
+    """The photos that some member with this encoder is to see."""
+    return np.flatnonzero(identifier.routes(organs)[[member.encoder.key == key for member in identifier.members]].any(axis=0))
+
+
+def _take_scores(
+    identifier: Identifier, streams: Mapping[str, Iterator[Embedded]], organs: Organs, groups: Indices, advance: Callable[[int], None]
+) -> tuple[list[Embedded], Scores]:
+    results = [Embedded()] * len(groups)
     embeddings = {}
     for key, encoder in identifier.encoders.items():
-        needed = np.flatnonzero(routes[[member.encoder.key == key for member in identifier.members]].any(axis=0))
-        vectors = np.zeros((len(sources), encoder.view.count, encoder.bundle.network.width), np.float16)
-        for index, result in zip(needed, encoder.embed([sources[i] for i in needed], compute), strict=True):
+        needed = _needed(identifier, key, organs)
+        vectors = np.zeros((len(groups), encoder.view.count, encoder.bundle.network.width), np.float16)
+        for index, result in zip(needed.tolist(), streams[key], strict=False):
             if result.vector is not None:
                 vectors[index] = result.vector
             if results[index].error is None:
                 results[index] = result
             advance(1)
-        advance(len(sources) - len(needed))
+        advance(len(groups) - len(needed))
         embeddings[key] = vectors
-    photos = described(rows, results)
-    good = photos["error"].is_null().to_numpy()
-    groups, numbers, counts = np.unique(rows["group"].to_numpy()[good], return_inverse=True, return_counts=True)
-    embeddings, routes = {key: vectors[good] for key, vectors in embeddings.items()}, routes[:, good]
-    logits = identifier.logits(embeddings, numbers, routes)
-    effective = identifier.effective_photos(embeddings, numbers)
-    return Scored(photos, logits, groups.astype(np.int64), counts, effective, embeddings, routes)
+    good = np.array([result.error is None for result in results])
+    answered, numbers, counts = np.unique(groups[good], return_inverse=True, return_counts=True)
+    embeddings, routes = {key: vectors[good] for key, vectors in embeddings.items()}, identifier.routes(organs)[:, good]
+    logits, effective = identifier.logits(embeddings, numbers, routes), identifier.effective_photos(embeddings, numbers)
+    return results, Scores(logits, answered.astype(np.int64), counts, effective, embeddings, routes)
+
+
+def score_photos(
+    identifier: Identifier, sources: Sequence[Source], organs: Organs, groups: Indices, compute: Compute
+) -> tuple[list[Embedded], Scores]:
+    """For a few photos, without a catalog. `groups` numbers their observations, in ascending order."""
+    streams = {
+        key: iter(list(encoder.embed([sources[index] for index in _needed(identifier, key, organs)], compute)))
+        for key, encoder in identifier.encoders.items()
+    }
+    return _take_scores(identifier, streams, organs, groups, lambda _: None)
 
 
 def score_catalog(identifier: Identifier, catalog: Catalog, compute: Compute, digest: Callable[[Scored], T]) -> Iterator[T]:
@@ -100,11 +120,27 @@ def score_catalog(identifier: Identifier, catalog: Catalog, compute: Compute, di
     `catalog` comes from `with_places` and `by_observation`.
     """
     passes, workers = len(identifier.encoders), cluster.size()
-    most = _CHUNK_PHOTOS if compute.device == "cpu" else 8 * _CHUNK_PHOTOS
+    most = _CHUNK_PHOTOS if compute.device == "cpu" else 3 * _CHUNK_PHOTOS
     size = math.ceil(len(catalog) / (workers * math.ceil(len(catalog) / (workers * most))))
-    with bar("Identifying", len(catalog) * passes, "photos" if passes == 1 else "embeddings") as advance:
+    identifier = accelerated(identifier, compute.device, len(catalog) // workers)
+
+    def sources(key: str) -> Iterator[Source]:
+        for rows in islice(chunks_of(catalog.frame, size), cluster.rank(), None, workers):
+            yield from catalog.sources(rows[_needed(identifier, key, rows["organ"].to_list())])
+
+    with bar("Identifying", len(catalog) * passes, "photos" if passes == 1 else "embeddings") as advance, ExitStack() as stack:
+        # One stream an encoder for the whole job, so that the network works on while a chunk is scored.
+        streams = {
+            key: stack.enter_context(closing(encoder.embed(sources(key), compute, len(catalog) // workers)))
+            for key, encoder in identifier.encoders.items()
+        }
         for turn in batched(chunks_of(catalog.frame, size), workers):
-            mine = turn[cluster.rank() : cluster.rank() + 1]
-            done = [digest(score_chunk(identifier, catalog, rows, compute, lambda n: advance(n * workers))) for rows in mine]
-            for results in cluster.gather(done):
-                yield from results
+            done = []
+            for rows in turn[cluster.rank() : cluster.rank() + 1]:
+                photos = rows["organ"].to_list(), rows["group"].to_numpy()
+                results, scores = _take_scores(identifier, streams, *photos, lambda count: advance(count * workers))
+                done.append(digest(Scored(**vars(scores), photos=described(rows, results))))
+            for found in cluster.gather(done):
+                yield from found
+        for stream in streams.values():
+            next(stream, None)  # lets it finish, and tidy the cache

@@ -54,7 +54,7 @@ def sketch_of(image: Image.Image) -> bytes:
 
 def is_grey(image: Image.Image) -> bool:
     """By its pixels, since sketches and maps are often saved as RGB."""
-    return bool(np.ptp(np.asarray(image.resize((32, 32), Image.Resampling.NEAREST)), axis=2).max() <= 3)
+    return bool(np.ptp(np.asarray(image), axis=2).max() <= 3)
 
 
 def crop_boxes(size: int, crop: int) -> list[tuple[int, int, int, int]]:

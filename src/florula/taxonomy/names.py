@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 import nameparser
@@ -67,6 +68,7 @@ def _scientific(text: str) -> Name | None:
     return Name(_folded(key).replace("ë", "e"), parsed.genus, True)
 
 
+@lru_cache(maxsize=1 << 18)
 def parse_name(label: str) -> Name:
     text = " ".join(unicodedata.normalize("NFC", label).replace("_", " ").split())
     if _NO_SPECIES.fullmatch(text.casefold()) and not re.fullmatch(r"\S+ [a-z-]+ .*\b(Sp|Nr|Aff)\..*", text):

@@ -16,7 +16,9 @@ from florula.heads.dictionary import DictionaryRule
 from florula.heads.statistics import Statistics
 from florula.model.identifier import Identifier, Member
 from florula.model.memory import Memory, Recall, rows_to_keep
+from florula.model.shortlisting import accelerated
 from florula.progress import bar
+from florula.taxonomy.labels import Labels
 
 MOST_HELD_OUT = 10_000
 _BLOCK = 8192
@@ -46,8 +48,8 @@ def remember(rule: DictionaryRule, photos: pl.DataFrame, vectors: Vectors, weigh
     return Recall(rule, statistics, weights, kept, vectors[kept])
 
 
-def refitted(member: Member, rule: DictionaryRule, statistics: Statistics) -> Member:
-    return replace(member, head=rule.fit(statistics), species=statistics.present)
+def refitted(member: Member, rule: DictionaryRule, statistics: Statistics, labels: Labels) -> Member:
+    return replace(member, head=rule.fit(statistics, labels.parents["genus"]), species=statistics.present)
 
 
 @dataclass(frozen=True)
@@ -96,8 +98,8 @@ def folds_of(
         for index, recall in memory.recalls.items():
             statistics = recall.statistics.copy()
             take_in(statistics, recall.rule, recall.vectors_of(rows), labels[rows], recall.weights[rows], sign=-1)
-            members[index] = refitted(members[index], recall.rule, statistics)
-        yield Fold(photos[rows], replace(identifier, members=members), memory)
+            members[index] = refitted(members[index], recall.rule, statistics, identifier.labels)
+        yield Fold(photos[rows], accelerated(replace(identifier, members=members), "cpu", len(rows)), memory)
         if (most := most - len(rows)) < 100:
             return
 

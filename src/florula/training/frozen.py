@@ -41,7 +41,7 @@ def dictionary_model(
     weights, rows = dictionary_weights(photos, recipe), photos["row"].to_numpy()
     recalls = [remember(recipe.rule, photos, spill.only(rows), weights, len(labels)) for _, spill in embedded]
     members = [
-        Member(encoder, recall.rule.fit(recall.statistics), recall.statistics.present)
+        Member(encoder, recall.rule.fit(recall.statistics, labels.parents["genus"]), recall.statistics.present)
         for (encoder, _), recall in zip(embedded, recalls, strict=True)
     ]
     return Identifier(labels, members), Memory(photos.select(*PHOTO_SCHEMA, *REACHABLE), dict(enumerate(recalls)))

@@ -208,7 +208,7 @@ def grow_model(
 
     labels = taxonomy.completed(flora.labels) if taxonomy else flora.labels
     recalls = flora.memory.recalls
-    members = [refitted(member, recalls[n].rule, recalls[n].statistics) for n, member in enumerate(identifier.members)]
+    members = [refitted(member, recalls[n].rule, recalls[n].statistics, labels) for n, member in enumerate(identifier.members)]
     settings = tomllib.loads(folder.recipe())
     recipe = Recipe(**{key: settings[key] for key in ("folds", "seed", "reference_photos", "reference_megabytes") if key in settings})
     grown, facts = assess(replace(identifier, labels=labels, members=members), flora.memory, validation, workshop.compute, recipe.folds, recipe.seed)

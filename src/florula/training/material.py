@@ -17,6 +17,7 @@ from florula.encoding.pipeline import Embedded, inspect_photo
 from florula.encoding.store import calibration_photos
 from florula.errors import FlorulaError, some
 from florula.model.scoring import described
+from florula.photos.files import Source
 from florula.photos.views import Pixels, View
 from florula.progress import bar, log
 from florula.staging import Stage
@@ -51,6 +52,10 @@ def _my_chunks(catalog: Catalog) -> Iterator[pl.DataFrame]:
     return catalog.frame[cluster.my_share(len(catalog))].iter_slices(_CHUNK)
 
 
+def _my_sources(catalog: Catalog) -> Iterator[Source]:
+    return (source for rows in _my_chunks(catalog) for source in catalog.sources(rows))
+
+
 def _survey(catalog: Catalog, results: Iterable[Embedded], title: str, strict: bool) -> pl.DataFrame:
     """The catalog's rows, each with its `row` and what reading its photo found.
 
@@ -78,8 +83,7 @@ def _survey(catalog: Catalog, results: Iterable[Embedded], title: str, strict: b
 
 def inspect_catalog(catalog: Catalog) -> pl.DataFrame:
     """Decodes every photo, without a network."""
-    sources = (source for rows in _my_chunks(catalog) for source in catalog.sources(rows))
-    return _survey(catalog, ordered_map(inspect_photo, sources, cores()), "Reading", strict=True)
+    return _survey(catalog, ordered_map(lambda source: inspect_photo(source)[0], _my_sources(catalog), cores()), "Reading", strict=True)
 
 
 def embed_catalog(catalog: Catalog, encoder: Encoder, workshop: Workshop, strict: bool = True) -> tuple[pl.DataFrame, Spill]:
@@ -89,12 +93,10 @@ def embed_catalog(catalog: Catalog, encoder: Encoder, workshop: Workshop, strict
 
     def results() -> Iterator[Embedded]:
         with path.open("wb") as file:
-            for rows in _my_chunks(catalog):
-                for result in encoder.embed(catalog.sources(rows), workshop.compute):
-                    vector = np.zeros(width) if result.vector is None else result.vector.mean(0, dtype=np.float32)
-                    file.write(vector.astype(np.float16).tobytes())
-                    result.vector = None
-                    yield result
+            for result in encoder.embed(_my_sources(catalog), workshop.compute, len(catalog) // cluster.size()):
+                vector = np.zeros((1, width), np.float16) if result.vector is None else result.vector
+                file.write(vector if len(vector) == 1 else vector.mean(axis=0, dtype=np.float32).astype(np.float16))
+                yield result
 
     photos = _survey(catalog, results(), "Learning", strict)
     return photos, Spill.of(cluster.gather(path), width)

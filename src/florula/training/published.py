@@ -19,6 +19,7 @@ from florula.catalog.frame import conform
 from florula.checksums import key_of
 from florula.encoding.bundle import Bundle
 from florula.encoding.encoder import Encoder
+from florula.encoding.housekeeping import mark_used
 from florula.encoding.spec import Backbone
 from florula.encoding.store import backbone_bundle, backbone_key
 from florula.errors import FlorulaError
@@ -157,6 +158,7 @@ def published_model(name: str, labels: Path | None, photos: Callable[[View], Pix
         with suppress(FlorulaError):
             found = ModelFolder.open(folder)
             found.verify()
+            mark_used(home)
             return found
         trained = _assemble(name, wanted, bundle, view, labels)
         shutil.rmtree(folder, ignore_errors=True)

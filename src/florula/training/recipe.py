@@ -32,6 +32,7 @@ class Recipe(BaseModel):
     backbone: str = "vit_base_patch14_dinov2.lvd142m"
     size: int = Field(224, ge=32, le=1024)
     fit: Fit = "centre"
+    zoom: float = Field(1.0, ge=0.2, le=1)
     ten_crop: float = Field(0.0, ge=0, le=1)
     pooling: Pooling = "tokens"
     weights: str = "pretrained"
@@ -40,6 +41,8 @@ class Recipe(BaseModel):
 
     head: Literal["whitened", "inverse-distance", "softmax"] = "whitened"
     shrinkage: float = Field(0.4, ge=0.01, le=1)
+    genus_pull: float = Field(0.5, ge=0, le=5)
+    rarity: float = Field(0.2, ge=0, le=5)
     power: float = Field(5, gt=0, le=100)
     dictionary_photos: int = Field(0, ge=0)
     dictionary_sources: Annotated[tuple[str, ...], _LISTED] = ()
@@ -101,11 +104,11 @@ class Recipe(BaseModel):
 
     @property
     def view(self) -> View:
-        return View(self.size, self.fit, self.ten_crop)
+        return View(self.size, self.fit, self.ten_crop, self.zoom)
 
     @property
     def rule(self) -> DictionaryRule:
-        return DictionaryRule("whitened" if self.head == "whitened" else "inverse-distance", self.shrinkage, self.power)
+        return DictionaryRule("whitened" if self.head == "whitened" else "inverse-distance", self.shrinkage, self.power, self.genus_pull, self.rarity)
 
     def changed(self, **settings: Any) -> "Recipe":
         return validated({**self.model_dump(), **settings}, "The settings")

@@ -42,20 +42,22 @@ class CosineHead(nn.Module):
 
     centre: Tensor
     whitening: Tensor
+    lengths: Tensor
 
     def __init__(self, dictionary: WhitenedDictionary, sharpness: float) -> None:
         super().__init__()
         self.scale = COSINE_SCALE * sharpness
         self.weight = nn.Parameter(torch.tensor(dictionary.prototypes))
+        self.register_buffer("lengths", self.weight.detach().norm(dim=1, keepdim=True))
         self.register_buffer("centre", torch.tensor(dictionary.centre))
         self.register_buffer("whitening", torch.tensor(dictionary.whitening))
 
     def forward(self, embeddings: Tensor) -> Tensor:
         queries = functional.normalize((functional.normalize(embeddings.float()) - self.centre) @ self.whitening)
-        return self.scale * queries @ functional.normalize(self.weight).T
+        return self.scale * queries @ (functional.normalize(self.weight) * self.lengths).T
 
     def export(self) -> Head:
-        return WhitenedDictionary(_array(self.centre), _array(self.whitening), unit(_array(self.weight)))
+        return WhitenedDictionary(_array(self.centre), _array(self.whitening), unit(_array(self.weight)) * _array(self.lengths))
 
 
 class Classifier(nn.Module):

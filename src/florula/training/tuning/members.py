@@ -17,7 +17,7 @@ from florula.encoding.backbones import load_backbone
 from florula.encoding.bundle import WEIGHTS
 from florula.encoding.encoder import Encoder
 from florula.encoding.network import Embedder
-from florula.encoding.pipeline import embed_photos
+from florula.encoding.pipeline import batches_on_threads, embed_batches
 from florula.encoding.store import bundle_in
 from florula.evaluation.metrics import ranks_of, summarise
 from florula.heads.dictionary import WhitenedDictionary
@@ -64,7 +64,7 @@ def _validator(validation: Catalog, species: Indices, recipe: Recipe) -> Callabl
         dtype, is_mixed = torch.get_autocast_dtype(device.type), torch.is_autocast_enabled(device.type)
         found = []
         for rows in list(chunks_of(frame, 256))[cluster.rank() :: cluster.size()]:
-            results = list(embed_photos(validation.sources(rows), view, lambda: run, None, recipe.micro_batch, 1))
+            results = list(embed_batches(batches_on_threads(validation.sources(rows), view, None, recipe.micro_batch), run, None, 1))
             rows = rows.filter(pl.Series([result.vector is not None for result in results]))
             if rows.height:
                 vectors = np.stack([result.vector for result in results if result.vector is not None])
