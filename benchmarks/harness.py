@@ -48,6 +48,7 @@ class Run:
     seconds: float
     megabytes: float
     output: str
+    notices: str
 
     @property
     def json(self):
@@ -65,7 +66,11 @@ def python(*words):
         output.seek(0), notices.seek(0)
         if process.returncode:
             sys.exit(f"{words} failed:\n{notices.read().decode()[-3000:]}")
-        return Run(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output.read().decode())
+        return Run(
+            seconds,
+            usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3),
+            *(file.read().decode() for file in (output, notices)),
+        )
 
 
 def florula(*words):

@@ -19,7 +19,9 @@ def main(keep):
         theirs, their_score = fastai(name, keep)
         model_for(name)  # the graph is compiled once a computer, and is not timed
         ours = florula("train", table_of(name, "train"), "-o", WORK / "timed", "--force", "--no-cache").seconds
-        rows.append([name, f"{ours:.1f}", f"{theirs:.0f}", f"{theirs / ours:.1f}", ma_mrr(name, "default"), their_score])
+        rows.append(
+            [name, f"{ours:.1f}", f"{theirs:.0f}", f"{theirs / ours:.1f}", ma_mrr(name, "default"), their_score]
+        )
     show("Training", ["Set", "Florula, s", "fastai, s", "Ratio", "Florula MA-MRR", "fastai MA-MRR"], rows)
     record("training", rows)
 

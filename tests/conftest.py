@@ -52,3 +52,20 @@ def shared():
     if not os.environ.get("FLORULA_DATA"):
         pytest.skip("FLORULA_DATA does not name the folder of real photos and format samples")
     return Path(os.environ["FLORULA_DATA"])
+
+
+@pytest.fixture(scope="session")
+def convnet(tmp_path_factory):
+    return tiny_backbone(tmp_path_factory.mktemp("backbones") / "tiny-resnet", "test_resnet")
+
+
+@pytest.fixture(scope="session")
+def quick(convnet):
+    """Settings that make a fine-tuning recipe take seconds."""
+    small = {"backbone": str(convnet), "size": 32, "batch": 8, "epochs": 6, "rate": 1e-3, "precision": "float"}
+    return small | {"mixed_precision": False, "augmentation": "none"}
+
+
+@pytest.fixture(scope="session")
+def softmax_model(flora, quick):
+    return florula.train(flora, recipe="neuon-2023", settings=quick)

@@ -1,11 +1,14 @@
 """Drawn photos and tiny networks for the tests."""
 
+import contextlib
 import csv
 import io
 import json
 import os
+import re
 import subprocess
 import sys
+import time
 
 import numpy as np
 from PIL import Image
@@ -64,3 +67,38 @@ def run(*words, env=None, cwd=None):
 
 def rows_of(text):
     return list(csv.DictReader(io.StringIO(text)))
+
+
+def started(*words, env=None, launcher=()):
+    command = [sys.executable, *launcher, "-m", "florula", *map(str, words)]
+    return subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8", env=os.environ | (env or {})
+    )
+
+
+def wait_until(is_time, process):
+    deadline = time.monotonic() + 180
+    while not is_time():
+        assert process.poll() is None, process.communicate()
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def killed_when(is_time, *words, env=None):
+    with started(*words, env=env) as process:
+        try:
+            wait_until(is_time, process)
+        finally:
+            process.kill()
+
+
+@contextlib.contextmanager
+def serving(model, *words):
+    """Yields the process of `florula serve`, and its address."""
+    with started("serve", "-m", model.path, "--port", 0, *words) as process:
+        try:
+            first = process.stdout.readline()
+            assert first, process.stderr.read()
+            yield process, "http://127.0.0.1:" + re.search(r":(\d+)/", first)[1]
+        finally:
+            process.kill()

@@ -6,4 +6,19 @@ from florula.api.verbs import check, combine, demo, evaluate, identify, info, lo
 from florula.errors import FlorulaError
 from florula.version import __version__
 
-__all__ = ["FlorulaError", "Model", "__version__", "check", "combine", "demo", "download", "evaluate", "identify", "info", "load", "score", "sweep", "train"]
+__all__ = [
+    "FlorulaError",
+    "Model",
+    "__version__",
+    "check",
+    "combine",
+    "demo",
+    "download",
+    "evaluate",
+    "identify",
+    "info",
+    "load",
+    "score",
+    "sweep",
+    "train",
+]

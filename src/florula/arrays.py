@@ -43,7 +43,7 @@ def group_mean(rows: Floats, starts: Indices) -> Floats:
 
 
 def softmax(logits: Floats, factors: Floats | None = None) -> tuple[Floats, Floats]:
-    """[n, classes] to probabilities, and the log of each row's normaliser, [n, 1]. `factors` multiply the rows first."""
+    """[n, classes] to probabilities, and the log of each row's normaliser, [n, 1]. `factors` scale rows first."""
     peak = logits.max(axis=1, keepdims=True)
     shares = logits - peak
     if factors is not None:

@@ -20,4 +20,6 @@ def require(module: str, extra: str) -> Any:
     try:
         return import_module(module)
     except ImportError as error:
-        raise FlorulaError(f"This needs Florula's '{extra}' extra: in its folder, run pip install \".[{extra}]\"") from error
+        raise FlorulaError(
+            f"This needs Florula's '{extra}' extra: in its folder, run pip install \".[{extra}]\""
+        ) from error

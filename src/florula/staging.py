@@ -129,7 +129,9 @@ def _staged_alone(output: Path, force: bool, is_folder: bool, inputs: Iterable[P
 
 
 @contextmanager
-def staged(output: Path, force: bool = False, *, is_folder: bool = False, inputs: Iterable[Path] = ()) -> Iterator[Stage]:
+def staged(
+    output: Path, force: bool = False, *, is_folder: bool = False, inputs: Iterable[Path] = ()
+) -> Iterator[Stage]:
     """Moves `stage.draft` to `output` once the block ends well, and only then drops any old output.
 
     All workers of a job get the stage, and the first one owns it.

@@ -54,5 +54,5 @@ def test_hold_out_takes_its_share_within_each_species():
 
 def test_photos_that_only_the_network_finds_alike_are_different_plants():
     vectors = np.array([[[1, 0]], [[1, 0.1]], [[0, 1]]], np.float16)
-    rows = photos(label=[0, 0, 1], sketch=[b"\0\1", b"\1\0", b"\0\1"])
+    rows = photos(label=[0, 0, 1], sketch=[b"\0\1\0", b"\1\0\1", b"\0\1\0"])
     assert plant_groups(rows, vectors).tolist() == [0, 1, 2]

@@ -13,6 +13,7 @@ from florula import FlorulaError
 from florula.encoding import compiling, precision
 from florula.encoding.backbones import load_backbone
 from florula.encoding.encoder import Compute, Encoder
+from florula.encoding.spec import Backbone
 from florula.encoding.store import backbone_bundle, calibration_photos
 from florula.photos.drawing import draw_leaves
 from florula.photos.views import View
@@ -28,12 +29,12 @@ def embeddings(bundle, compute=None):
 def float_embeddings(backbone):
     pixels = calibration_photos(PHOTOS, VIEW)
     with torch.no_grad():
-        return load_backbone(str(backbone), 64, "tokens")(torch.from_numpy(pixels)).numpy()
+        return load_backbone(Backbone(str(backbone), 64))(torch.from_numpy(pixels)).numpy()
 
 
 @pytest.fixture(scope="module")
 def quantised(backbone):
-    return backbone_bundle(str(backbone), 64, "tokens", lambda: calibration_photos(PHOTOS, VIEW))
+    return backbone_bundle(Backbone(str(backbone), 64), lambda: calibration_photos(PHOTOS, VIEW))
 
 
 def test_the_int8_graph_agrees_with_torch(quantised, backbone):
@@ -42,12 +43,12 @@ def test_the_int8_graph_agrees_with_torch(quantised, backbone):
 
 
 def test_a_cached_graph_needs_no_photos(quantised, backbone):
-    assert backbone_bundle(str(backbone), 64, "tokens", lambda: None).key == quantised.key
+    assert backbone_bundle(Backbone(str(backbone), 64), lambda: None).key == quantised.key
 
 
 def test_a_convolutional_backbone_uses_its_pooled_feature(tmp_path):
     folder = tiny_backbone(tmp_path / "net", "test_resnet")
-    bundle = backbone_bundle(str(folder), 64, "tokens", None)
+    bundle = backbone_bundle(Backbone(str(folder), 64), None)
     assert (bundle.network.pooling, bundle.network.backbone) == ("pooled", "net")
     assert precision.cosines(embeddings(bundle), float_embeddings(folder)).min() > 0.999
 
@@ -62,11 +63,12 @@ def test_too_few_photos_copies_drawings_and_noise_never_calibrate(tmp_path):
 
 
 def test_an_int8_graph_that_disagrees_when_built_is_dropped(backbone, tmp_path, monkeypatch):
-    other = load_backbone(str(backbone), 64, "tokens")
+    other = load_backbone(Backbone(str(backbone), 64))
     torch.nn.init.normal_(other.body.patch_embed.proj.weight)
-    ruined = compiling.openvino.convert_model(other, example_input=torch.zeros(1, 64, 64, 3, dtype=torch.uint8))
+    with compiling.hushed():
+        ruined = compiling.openvino.convert_model(other, example_input=torch.zeros(1, 64, 64, 3, dtype=torch.uint8))
     monkeypatch.setattr(compiling, "_quantised", lambda *_: ruined)
-    network = load_backbone(str(backbone), 64, "tokens")
+    network = load_backbone(Backbone(str(backbone), 64))
     bundle = compiling.build_bundle(network, calibration_photos(PHOTOS, VIEW), tmp_path / "b")
     assert "int8.xml" not in bundle.files
     assert precision.choose_precision(bundle) == "float"
@@ -89,15 +91,15 @@ def test_a_new_processor_is_checked_once(quantised, monkeypatch, tmp_path, wrong
 
 def test_a_damaged_cached_bundle_is_rebuilt(backbone, tmp_path, monkeypatch):
     monkeypatch.setenv("FLORULA_CACHE", str(tmp_path))
-    first = backbone_bundle(str(backbone), 64, "tokens", None)
+    first = backbone_bundle(Backbone(str(backbone), 64), None)
     expected = embeddings(first)
     (first.folder / "float.bin").write_bytes(b"cut")
-    assert embeddings(backbone_bundle(str(backbone), 64, "tokens", None)) == pytest.approx(expected)
+    assert embeddings(backbone_bundle(Backbone(str(backbone), 64), None)) == pytest.approx(expected)
 
 
 def test_an_unknown_backbone_is_refused():
     with pytest.raises(FlorulaError, match="not a backbone"):
-        load_backbone("no_such_net", 64, "tokens")
+        load_backbone(Backbone("no_such_net", 64))
 
 
 def test_compiling_reports_no_usage(backbone, flora, tmp_path):

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 from samples import encoded
 
-from florula.encoding.pipeline import embed_photos
+from florula.encoding.pipeline import batches_on_threads, embed_batches
 from florula.encoding.shards import SHARDS, EmbeddingCache
 from florula.photos.views import View
 
@@ -21,7 +21,10 @@ def reds(photos, folder=None, batch=4):
         return pixels[:, 0, 0].astype(np.float32)
 
     cache = EmbeddingCache(folder) if folder else None
-    found = [r.error or r.vector[0, 0] for r in embed_photos(photos, View(8), lambda: runtime, cache, batch, 2)]
+    found = [
+        r.error or r.vector[0, 0]
+        for r in embed_batches(batches_on_threads(photos, View(8), cache, batch), runtime, cache, 2)
+    ]
     if cache:
         cache.close()
     return found, sum(seen)

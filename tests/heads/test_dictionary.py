@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from florula.arrays import unit
-from florula.heads.dictionary import COSINE_SCALE, fit_whitened
+from florula.heads.dictionary import COSINE_SCALE, DictionaryRule
 from florula.heads.statistics import Statistics
 
 RANDOM = np.random.default_rng(0)
@@ -18,7 +18,7 @@ def statistics_of(rows=slice(None), labels=LABELS):
 
 
 def cosines(statistics):
-    return fit_whitened(statistics, 0.4).logits(QUERIES[:, None], np.arange(5)) / COSINE_SCALE
+    return DictionaryRule(shrinkage=0.4).fit(statistics).logits(QUERIES[:, None], np.arange(5)) / COSINE_SCALE
 
 
 def test_agrees_with_the_method_written_out_by_eigenvalues():

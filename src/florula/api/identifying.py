@@ -35,7 +35,9 @@ def _stages(options: IdentifyOptions, inputs: list[Path], outputs: ExitStack) ->
     if len({path.resolve() for path in paths.values()}) < len(paths):
         raise FlorulaError("Each output needs a name of its own.")
     return {
-        name: outputs.enter_context(staged(path, options.get("force", False), is_folder=name == "sort_into", inputs=inputs))
+        name: outputs.enter_context(
+            staged(path, options.get("force", False), is_folder=name == "sort_into", inputs=inputs)
+        )
         for name, path in paths.items()
     }
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Unpack
 
-from florula.api.options import IdentifyOptions, Options, PathLike, catalog_of, compute_for, files_of
 from florula import cluster
+from florula.api.options import IdentifyOptions, Options, PathLike, catalog_of, compute_for, files_of
 from florula.errors import FlorulaError
 from florula.staging import MODEL_MANIFEST, Stage, staged
 
@@ -101,7 +101,9 @@ class Model:
         self.identify_each(photos, tables.append, **options)
         return pl.concat(tables)
 
-    def identify_each(self, photos: Inputs, receive: Callable[[pl.DataFrame], None], **options: Unpack[IdentifyOptions]) -> None:
+    def identify_each(
+        self, photos: Inputs, receive: Callable[[pl.DataFrame], None], **options: Unpack[IdentifyOptions]
+    ) -> None:
         """Hands the result table to `receive` a chunk at a time, and keeps none of it."""
         from florula.api.identifying import prepare_inputs, run_identify
 

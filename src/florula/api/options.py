@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Literal, TypedDict
 
-from florula import cluster
 from florula.cache import cache_folder
-from florula.errors import FlorulaError
-from florula.staging import Stage, staged
+from florula.staging import Stage
 
 if TYPE_CHECKING:
     import polars as pl
@@ -59,14 +55,23 @@ class IdentifyOptions(Options, total=False):
     """Replaces outputs that exist."""
 
 
-def catalog_of(data: Inputs, options: Options, *, labelled: bool, needs_photos: bool = True, wanted: Callable[[pl.Series], pl.Series] | None = None) -> Catalog:
+def catalog_of(
+    data: Inputs,
+    options: Options,
+    *,
+    labelled: bool,
+    needs_photos: bool = True,
+    wanted: Callable[[pl.Series], pl.Series] | None = None,
+) -> Catalog:
     from florula.catalog.frame import Reading
     from florula.catalog.inputs import read_catalog
 
     if unknown := sorted(set(options) - set((IdentifyOptions if not labelled else Options).__annotations__)):
         raise TypeError(f"unexpected keyword argument '{unknown[0]}'")
     root = options.get("root")
-    reading = Reading(options.get("species_level"), options.get("columns") or {}, Path(root) if root else None, needs_photos, wanted)
+    reading = Reading(
+        options.get("species_level"), options.get("columns") or {}, Path(root) if root else None, needs_photos, wanted
+    )
     return read_catalog(data, reading, labelled=labelled)
 
 

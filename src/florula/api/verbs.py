@@ -91,7 +91,10 @@ def check(
     write = writer_for(Path(output)) if output else None
     catalog = catalog_of(data, options, labelled=True)
     with ExitStack() as stack:
-        table, page = (path and stack.enter_context(staged(Path(path), force, inputs=files_of(catalog))) for path in (output, report))
+        table, page = (
+            path and stack.enter_context(staged(Path(path), force, inputs=files_of(catalog)))
+            for path in (output, report)
+        )
         stage = table or page or Stage(Path(stack.enter_context(TemporaryDirectory(prefix="florula-"))), Path())
         found = find_faults(catalog, chosen, Workshop(compute_for(len(catalog), options, stage), stage))
         log.info("Checked %d photos of %d species.", len(catalog), found.species)

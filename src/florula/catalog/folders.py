@@ -43,4 +43,7 @@ def read_labelled(root: Path, found: Sequence[tuple[str, ...]], reading: Reading
     described = {folders: describe(folders) for folders in splits}
     rows = [described[parts[:-1]] for parts in photos]
     names = ("species", "observation_id", "organ", "split")
-    return of_files([str(root.joinpath(*parts)) for parts in photos], **{name: [row[i] for row in rows] for i, name in enumerate(names)})
+    return of_files(
+        [str(root.joinpath(*parts)) for parts in photos],
+        **{name: [row[i] for row in rows] for i, name in enumerate(names)},
+    )

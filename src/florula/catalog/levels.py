@@ -57,7 +57,9 @@ def species_folders(root: str, paths: Collection[Folders], level: int | None) ->
     def latin_levels(path: Folders) -> list[int]:
         found = [index for index, name in enumerate(path) if parse_name(name).genus]
         # "Carex nigra/Carex nigra 2" is an observation of its parent.
-        return found[:1] + [i for i in found[1:] if not parse_name(path[i]).key.startswith(parse_name(path[found[0]]).key)]
+        return found[:1] + [
+            i for i in found[1:] if not parse_name(path[i]).key.startswith(parse_name(path[found[0]]).key)
+        ]
 
     named = [path for path in paths if all(parse_name(name).is_species for name in path)] or paths
     latin = {path: levels for path in paths if (levels := latin_levels(path))}

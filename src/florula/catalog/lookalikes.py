@@ -18,11 +18,13 @@ def compositions(sketches: pl.Series) -> Floats:
     return unit(grey - grey.mean(axis=1, keepdims=True))
 
 
-def lookalike_pairs(sets: Iterable[Indices], vectors: Vectors, sketches: pl.Series, same_composition: bool = False) -> Indices:
+def lookalike_pairs(
+    sets: Iterable[Indices], vectors: Vectors, sketches: pl.Series, same_composition: bool = False
+) -> Indices:
     """[n, 2] rows, each pair from within one set; in a very large set, from among neighbours.
 
     Close embeddings are not enough, since a network sees all scans of one species as much the same. The photos
-    must also share a composition or, like a mirrored copy, be far closer than is usual in their set. That
+    must also share a composition or, like a shifted shot, be far closer than is usual in their set. That
     second way suits a set of one species, and `same_composition` shuts it.
     """
     pairs = [np.empty((0, 2), np.int64)]
@@ -35,9 +37,9 @@ def lookalike_pairs(sets: Iterable[Indices], vectors: Vectors, sketches: pl.Seri
             close = np.triu(distances < _CLOSE, 1)
             if close.any():
                 layouts = compositions(sketches.gather(rows))
-                stands_out = distances < np.median(distances[np.triu_indices(len(rows), 1)]) / 8
-                stands_out &= not same_composition
-                pairs.append(
-                    rows[np.argwhere(close & (stands_out | (layouts @ layouts.T > _SAME_COMPOSITION)))]
-                )
+                mirrored = layouts.reshape(len(rows), -1, min(layouts.shape[1], 8))[:, :, ::-1].reshape(layouts.shape)
+                is_alike = np.maximum(layouts @ layouts.T, layouts @ mirrored.T) > _SAME_COMPOSITION
+                if not same_composition:
+                    is_alike |= distances < np.median(distances[np.triu_indices(len(rows), 1)]) / 7
+                pairs.append(rows[np.argwhere(close & is_alike)])
     return np.concatenate(pairs)

@@ -119,7 +119,9 @@ def interpret(table: pl.DataFrame, found: Mapping[str, str], name: str) -> pl.Da
 def remote(frame: pl.DataFrame, reading: Reading, name: str) -> pl.DataFrame:
     """A table of addresses serves as labels or as a list to download, but its photos are never fetched unasked."""
     if reading.needs_photos:
-        raise FlorulaError(f"{name} lists photos on the internet. Fetch them first: florula download \"{name}\" -o FOLDER")
+        raise FlorulaError(
+            f'{name} lists photos on the internet. Fetch them first: florula download "{name}" -o FOLDER'
+        )
     return conform(frame.with_columns(path="url"))
 
 
@@ -151,4 +153,8 @@ def match_columns(table: pl.DataFrame, name: str, reading: Reading, labelled: bo
 def read_plain_table(table: pl.DataFrame, folder: Path, name: str, reading: Reading, labelled: bool) -> pl.DataFrame:
     found = match_columns(table, name, reading, labelled)
     frame = interpret(table, found, name)
-    return remote(frame, reading, name) if "url" in found and "path" not in found else with_files(frame, [folder], reading, name)
+    return (
+        remote(frame, reading, name)
+        if "url" in found and "path" not in found
+        else with_files(frame, [folder], reading, name)
+    )

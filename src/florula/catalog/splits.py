@@ -67,7 +67,9 @@ def assign_folds(labels: Indices, groups: Indices, folds: int, seed: int = 0) ->
     return _spread(groups, order["group"], np.arange(order.height) % folds)
 
 
-def hold_out(labels: Indices, groups: Indices, share: float, seed: int = 0, at_least_one: bool = True) -> NDArray[np.bool_]:
+def hold_out(
+    labels: Indices, groups: Indices, share: float, seed: int = 0, at_least_one: bool = True
+) -> NDArray[np.bool_]:
     """About `share` of each species' groups, and never all. Without `at_least_one`, fractions are drawn by lot."""
     order = _order_within_species(labels, groups, seed)
     lot = np.random.default_rng(seed).random(labels.max(initial=0) + 1)[order["label"].to_numpy()]

@@ -54,8 +54,18 @@ class Findings:
                 for key, column in (("image", shown["row"]), ("other_image", shown["other"].fill_null(shown["row"]))):
                     for row, image in zip(found, pictures(self.catalog, self.catalog.frame[column]), strict=True):
                         row[key] = image
-            sections.append({"fault": fault, "advice": ADVICE[fault], "total": rows.height, "rows": found, "has_pictures": has_pictures})
-        return render("check.html", title="Data check", sections=sections, photos=len(self.catalog), species=self.species)
+            sections.append(
+                {
+                    "fault": fault,
+                    "advice": ADVICE[fault],
+                    "total": rows.height,
+                    "rows": found,
+                    "has_pictures": has_pictures,
+                }
+            )
+        return render(
+            "check.html", title="Data check", sections=sections, photos=len(self.catalog), species=self.species
+        )
 
 
 def _neighbourhoods(photos: pl.DataFrame) -> Iterator[Indices]:
@@ -69,12 +79,16 @@ def _neighbourhoods(photos: pl.DataFrame) -> Iterator[Indices]:
 
 def _pair_faults(photos: pl.DataFrame, vectors: Spill) -> Iterator[pl.DataFrame]:
     def paired(rows: Indices, others: Indices) -> pl.DataFrame:
-        return photos[rows].hstack(photos[others].select(other="row", other_label="label", other_split="split", other_digest="digest"))
+        return photos[rows].hstack(
+            photos[others].select(other="row", other_label="label", other_split="split", other_digest="digest")
+        )
 
     numbered = photos.with_row_index("at")
     copies = numbered.select("at", first=pl.col("at").min().over("digest")).filter(pl.col("at") != pl.col("first"))
     originals = numbered.filter(pl.col("digest").is_first_distinct())
-    by_species = (rows.to_numpy() for rows in originals.with_row_index("n").group_by("label").agg("n")["n"] if len(rows) > 1)
+    by_species = (
+        rows.to_numpy() for rows in originals.with_row_index("n").group_by("label").agg("n")["n"] if len(rows) > 1
+    )
     at = originals["at"].to_numpy().astype(np.int64)
     near = [
         lookalike_pairs(by_species, vectors.only(at), originals["sketch"]),
@@ -84,17 +98,24 @@ def _pair_faults(photos: pl.DataFrame, vectors: Spill) -> Iterator[pl.DataFrame]
     pairs = pl.concat([paired(copies["at"].to_numpy(), copies["first"].to_numpy()), paired(links[:, 0], links[:, 1])])
     is_copy, is_conflict = pl.col("digest") == pl.col("other_digest"), pl.col("label") != pl.col("other_label")
     pairs = pairs.with_columns(
-        fault=pl.when(is_conflict).then(pl.lit("conflicting labels")).when(is_copy).then(pl.lit("duplicate")).otherwise(pl.lit("near duplicate")),
+        fault=pl.when(is_conflict)
+        .then(pl.lit("conflicting labels"))
+        .when(is_copy)
+        .then(pl.lit("duplicate"))
+        .otherwise(pl.lit("near duplicate")),
         detail=pl.when(is_copy).then(pl.lit("The same file as")).otherwise(pl.lit("Nearly the same picture as")),
     )
     yield pairs.unique(["row", "fault"], keep="first", maintain_order=True)
 
     # Each leak is reported on its test or validation photo, beside one of that plant from an earlier split.
     side = pl.col("split").replace_strict({"val": 1, "test": 2}, default=0)
-    leaks = numbered.with_columns(first=pl.col("at").get(side.arg_min()).over("plant")).filter(side > side.min().over("plant"))
+    leaks = numbered.with_columns(first=pl.col("at").get(side.arg_min()).over("plant")).filter(
+        side > side.min().over("plant")
+    )
     leaks = paired(leaks["at"].to_numpy(), leaks["first"].to_numpy())
     yield leaks.with_columns(
-        fault=pl.lit("leak"), detail=pl.format("In {}, but the same plant is in {} as", "split", pl.col("other_split").fill_null("train"))
+        fault=pl.lit("leak"),
+        detail=pl.format("In {}, but the same plant is in {} as", "split", pl.col("other_split").fill_null("train")),
     )
 
 
@@ -103,19 +124,31 @@ def _label_faults(photos: pl.DataFrame, vectors: Spill, labels: Labels, recipe: 
     suspects = likely_mislabels(photos, vectors, recipe.rule)
     examples = photos.join(suspects, on="row", how="anti").group_by("label").agg(other=pl.col("row").min())
     yield suspects.join(examples, left_on="likest", right_on="label", how="left", maintain_order="left").with_columns(
-        fault=pl.lit("likely mislabel"), detail=pl.lit("Looks like ") + names.gather(suspects["likest"]) + ", as in", probability=pl.col("chance").cast(pl.Float64).round(3)
+        fault=pl.lit("likely mislabel"),
+        detail=pl.lit("Looks like ") + names.gather(suspects["likest"]) + ", as in",
+        probability=pl.col("chance").cast(pl.Float64).round(3),
     )
     alike = similar_names(labels.table["key"])
     first, second = names.gather(alike["first"]), names.gather(alike["second"])
-    yield pl.DataFrame({"species": second, "other_species": first, "detail": "Nearly the same name as " + first}).with_columns(fault=pl.lit("similar names"))
-    plants = photos.group_by("label").agg(plants=pl.col("plant").filter(pl.col("split").fill_null("train") == "train").n_unique())
+    yield pl.DataFrame(
+        {"species": second, "other_species": first, "detail": "Nearly the same name as " + first}
+    ).with_columns(fault=pl.lit("similar names"))
+    plants = photos.group_by("label").agg(
+        plants=pl.col("plant").filter(pl.col("split").fill_null("train") == "train").n_unique()
+    )
     few = plants.filter(pl.col("plants") < _ENOUGH_PLANTS).sort("plants", "label")
-    yield few.with_columns(species=names.gather(few["label"]), fault=pl.lit("few photos"), detail=pl.format("Separate plants to train on: {}", "plants"))
+    yield few.with_columns(
+        species=names.gather(few["label"]),
+        fault=pl.lit("few photos"),
+        detail=pl.format("Separate plants to train on: {}", "plants"),
+    )
 
 
 def find_faults(catalog: Catalog, recipe: Recipe, workshop: Workshop) -> Findings:
     unused = (pl.lit(None, pl.String).alias(name) for name in ("latitude", "longitude"))
-    catalog = with_places(catalog.with_frame(catalog.frame.drop(pl.selectors.starts_with(CARRIED)).with_columns(unused)))
+    catalog = with_places(
+        catalog.with_frame(catalog.frame.drop(pl.selectors.starts_with(CARRIED)).with_columns(unused))
+    )
     everything, spill = embed_catalog(catalog, frozen_encoder(catalog, recipe, workshop), workshop, strict=False)
     readable = everything.filter(pl.col("error").is_null())
     labels = Labels.from_rows(readable)
@@ -123,7 +156,9 @@ def find_faults(catalog: Catalog, recipe: Recipe, workshop: Workshop) -> Finding
     found = [
         everything.drop_nulls("error").with_columns(fault=pl.lit("unreadable"), detail="error"),
         readable.filter("is_grey").with_columns(fault=pl.lit("greyscale"), detail=pl.lit("It has no colour")),
-        readable.filter(pl.col("label") < 0).with_columns(fault=pl.lit("no species"), detail=pl.lit("Its label names no species")),
+        readable.filter(pl.col("label") < 0).with_columns(
+            fault=pl.lit("no species"), detail=pl.lit("Its label names no species")
+        ),
     ]
     photos = readable.filter(pl.col("label") >= 0)
     if photos.height:

@@ -19,7 +19,9 @@ _FOLDS = 8
 _BLOCK = 256
 
 
-def _suspicion(labels: Indices, folds: Indices, vectors: Spill, weights: Floats, rule: DictionaryRule) -> tuple[Floats, Indices]:
+def _suspicion(
+    labels: Indices, folds: Indices, vectors: Spill, weights: Floats, rule: DictionaryRule
+) -> tuple[Floats, Indices]:
     """For each photo, the probability that its label is wrong, and the species that it looks most like."""
     species = int(labels.max()) + 1
     whole = Statistics.empty(species, vectors.width)

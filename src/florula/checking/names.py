@@ -13,7 +13,9 @@ def similar_names(keys: pl.Series) -> pl.DataFrame:
     cut = names.with_columns(at=pl.int_ranges(pl.col("key").str.len_chars() + 1)).explode("at")
     forms = pl.concat(
         [
-            cut.select("first", "key", form=pl.col("key").str.slice(0, "at") + pl.col("key").str.slice(pl.col("at") + 1)),
+            cut.select(
+                "first", "key", form=pl.col("key").str.slice(0, "at") + pl.col("key").str.slice(pl.col("at") + 1)
+            ),
             names.with_columns(form=pl.col("key").str.replace(r"(us|um|is|a|e)$", "") + "~"),
         ]
     ).unique()

@@ -48,7 +48,10 @@ def train(
     options = a.shared(species_level, columns, root, device, no_cache)
     chosen = _settings(settings)
     _report(
-        verbs.train(data, output, recipe=recipe, backbone=backbone, settings=chosen, taxonomy=taxonomy, force=force, **options), output
+        verbs.train(
+            data, output, recipe=recipe, backbone=backbone, settings=chosen, taxonomy=taxonomy, force=force, **options
+        ),
+        output,
     )
 
 
@@ -56,8 +59,12 @@ def train(
 def add(
     model: a.ModelPath,
     output: a.NewModel,
-    data: Annotated[list[Path] | None, typer.Argument(metavar="[DATA...]", help="New or corrected labelled photos.")] = None,
-    rename: Annotated[list[str] | None, typer.Option(metavar="OLD=NEW", help="Rename a species, or merge it into another.")] = None,
+    data: Annotated[
+        list[Path] | None, typer.Argument(metavar="[DATA...]", help="New or corrected labelled photos.")
+    ] = None,
+    rename: Annotated[
+        list[str] | None, typer.Option(metavar="OLD=NEW", help="Rename a species, or merge it into another.")
+    ] = None,
     remove: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Drop a species.")] = None,
     taxonomy: a.Taxonomy = None,
     force: a.Force = False,
@@ -70,7 +77,9 @@ def add(
     """Add, correct, rename or remove species and photos."""
     options = a.shared(species_level, columns, root, device, no_cache)
     renamed = a.pairs(rename, "--rename")
-    grown = verbs.load(model).add(data or None, output, rename=renamed, remove=remove or (), taxonomy=taxonomy, force=force, **options)
+    grown = verbs.load(model).add(
+        data or None, output, rename=renamed, remove=remove or (), taxonomy=taxonomy, force=force, **options
+    )
     _report(grown, output)
 
 
@@ -79,7 +88,9 @@ def combine(
     models: Annotated[list[Path], typer.Argument(metavar="MODEL...", help="Two or more model folders.")],
     output: a.NewModel,
     weights: Annotated[str | None, typer.Option(metavar="W1,W2,...", help="A weight for each model.")] = None,
-    validation: Annotated[Path | None, typer.Option(metavar="DATA", help="Photos to fit weights and calibrate on.")] = None,
+    validation: Annotated[
+        Path | None, typer.Option(metavar="DATA", help="Photos to fit weights and calibrate on.")
+    ] = None,
     force: a.Force = False,
     species_level: a.SpeciesLevel = None,
     columns: a.Columns = None,

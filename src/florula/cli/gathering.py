@@ -16,8 +16,12 @@ def download(
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder to fill.")],
     per_species: Annotated[int, typer.Option(metavar="N", help="At most this many photos a species; 0 for all.")] = 0,
     checklist: a.Checklist = None,
-    licence: Annotated[list[str] | None, typer.Option("--licence", "--license", help="open (the default), any, or such as cc0,cc-by.")] = None,
-    size: Annotated[Literal["small", "medium", "large", "original"], typer.Option(help="240, 500 or 1024 px, or as it comes.")] = "medium",
+    licence: Annotated[
+        list[str] | None, typer.Option("--licence", "--license", help="open (the default), any, or such as cc0,cc-by.")
+    ] = None,
+    size: Annotated[
+        Literal["small", "medium", "large", "original"], typer.Option(help="240, 500 or 1024 px, or as it comes.")
+    ] = "medium",
     unverified: Annotated[bool, typer.Option("--unverified", help="Also take what is not research grade.")] = False,
     allow_private: Annotated[bool, typer.Option("--allow-private", help="Allow local network addresses.")] = False,
     columns: a.Columns = None,
@@ -41,7 +45,9 @@ def download(
 @a.app.command()
 def cache(
     clear: Annotated[bool, typer.Option("--clear", help="Empty it.")] = False,
-    trim: Annotated[float | None, typer.Option(metavar="GB", min=0, help="Drop the longest unused entries, down to this size.")] = None,
+    trim: Annotated[
+        float | None, typer.Option(metavar="GB", min=0, help="Drop the longest unused entries, down to this size.")
+    ] = None,
 ) -> None:
     """Show the cache's size, or make it smaller. Saved models do not depend on it."""
     from florula.encoding import housekeeping
@@ -52,4 +58,5 @@ def cache(
     print(cache_folder())
     for kind in housekeeping.KINDS:
         print(f"  {kind:<12} {sum(entry.size for entry in entries if entry.kind == kind) / 1e6:10,.1f} MB")
-    print(f"  {'in all':<12} {sum(entry.size for entry in entries) / 1e6:10,.1f} MB of {housekeeping.limit_bytes() / 1e9:g} GB (FLORULA_CACHE_LIMIT_GB)")
+    total, limit = sum(entry.size for entry in entries) / 1e6, housekeeping.limit_bytes() / 1e9
+    print(f"  {'in all':<12} {total:10,.1f} MB of {limit:g} GB (FLORULA_CACHE_LIMIT_GB)")

@@ -43,12 +43,13 @@ def print_scores(scores: Mapping[str, Any]) -> None:
     print(f"{scores['observations']:,} observations of {scores['species']:,} species")
     print(metrics_line(scores))
     if scores.get("species_precision") is not None:
-        print(f"It named a species for {scores['species_coverage']:.0%} of them, and {scores['species_precision']:.1%} of those were right.")
+        named, right = scores["species_coverage"], scores["species_precision"]
+        print(f"It named a species for {named:.0%} of them, and {right:.1%} of those names were right.")
 
 
 def print_estimate(estimate: Mapping[str, Any] | None) -> None:
     if estimate is None:
-        print("No accuracy estimate: no observations were held out. It needs more plants of each species, or validation data.")
+        print("No accuracy estimate: nothing was held out. It needs more plants of each species, or validation data.")
         return
     print(f"Estimate by {estimate['method']}, on ", end="")
     print_scores(estimate)
@@ -76,7 +77,10 @@ def print_faults(faults: pl.DataFrame) -> None:
         return [fault, f"{rows.height:,}", "\n".join(examples)]
 
     if faults.height:
-        print_table(["Fault", "Count", "For example"], (cells(key[0], rows) for key, rows in faults.group_by("fault", maintain_order=True)))
+        print_table(
+            ["Fault", "Count", "For example"],
+            (cells(key[0], rows) for key, rows in faults.group_by("fault", maintain_order=True)),
+        )
         print("-o FILE.csv lists them all, and --report FILE.html shows the pictures.")
     else:
         print("No faults found.")

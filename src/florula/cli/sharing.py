@@ -15,7 +15,9 @@ def serve(
     model: a.AnyModel = None,
     host: Annotated[str, typer.Option(help="0.0.0.0 lets phones on your network in, with a key.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(help="0 takes any free port.")] = 8000,
-    key: Annotated[str | None, typer.Option(envvar="FLORULA_API_KEY", help="Require this key; or set FLORULA_API_KEY.")] = None,
+    key: Annotated[
+        str | None, typer.Option(envvar="FLORULA_API_KEY", help="Require this key; or set FLORULA_API_KEY.")
+    ] = None,
     checklist: a.Checklist = None,
     precision: a.Precision = 0.95,
     labels: a.LabelsFile = None,

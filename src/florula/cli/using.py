@@ -38,7 +38,9 @@ class _Listener:
         if self.prints and self.form == "table" and sys.stdout.isatty():
             print_results(table, self.top)
         elif self.prints:
-            sys.stdout.buffer.write(run_text(formatted) if self.form == "plantclef" else as_csv(formatted, header=not self.statuses))
+            sys.stdout.buffer.write(
+                run_text(formatted) if self.form == "plantclef" else as_csv(formatted, header=not self.statuses)
+            )
             sys.stdout.buffer.flush()
         self.statuses.update(table["status"])
         for error in table["error"].drop_nulls().head(max(_ERRORS_SHOWN - self.failures, 0)):
@@ -52,12 +54,20 @@ def identify(
     model: a.AnyModel = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help=".csv, .xlsx, .jsonl or .parquet.")] = None,
     top: Annotated[int, typer.Option(metavar="K", help="How many species to list.")] = 5,
-    group: Annotated[Literal["folder", "all"] | None, typer.Option(help="Make each folder, or all photos, one observation.")] = None,
+    group: Annotated[
+        Literal["folder", "all"] | None, typer.Option(help="Make each folder, or all photos, one observation.")
+    ] = None,
     checklist: a.Checklist = None,
     precision: a.Precision = 0.95,
-    form: Annotated[Literal["table", "plantclef", "dwc"], typer.Option("--format", help="Results, a run file, or Darwin Core.")] = "table",
-    sort_into: Annotated[Path | None, typer.Option(metavar="DIR", help="Copy the photos into a folder for each species.")] = None,
-    summary: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a species list for each folder or site.")] = None,
+    form: Annotated[
+        Literal["table", "plantclef", "dwc"], typer.Option("--format", help="Results, a run file, or Darwin Core.")
+    ] = "table",
+    sort_into: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Copy the photos into a folder for each species.")
+    ] = None,
+    summary: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a species list for each folder or site.")
+    ] = None,
     report: a.Report = None,
     labels: a.LabelsFile = None,
     force: a.Force = False,
@@ -111,14 +121,18 @@ def evaluate(
 ) -> None:
     """Measure a model on labelled photos."""
     options = a.shared(species_level, columns, root, device, no_cache)
-    found = verbs.load(model, labels=labels).evaluate(data, split=split, precision=precision, report=report, force=force, **options)
+    found = verbs.load(model, labels=labels).evaluate(
+        data, split=split, precision=precision, report=report, force=force, **options
+    )
     (print_json if as_json else print_scores)(found.to_dict())
 
 
 @a.app.command()
 def check(
     data: a.Data,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="A table of all the faults, to fix from.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A table of all the faults, to fix from.")
+    ] = None,
     report: a.Report = None,
     recipe: a.RecipeName = "default",
     backbone: a.Backbone = None,

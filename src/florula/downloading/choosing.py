@@ -60,10 +60,14 @@ def candidates(catalog: Catalog, order: Order) -> pl.DataFrame:
     implied = pl.when(pl.col("url").str.starts_with(f"https://{OPEN_DATA_HOST}/")).then(pl.lit(SOME_CREATIVE_COMMONS))
     frame = frame.with_columns(pl.col("licence").fill_null(implied))
     stated = frame["licence"].fill_null("")
-    kinds = stated.replace_strict({text: licence_of(text) for text in stated.unique()}, default=None, return_dtype=pl.String)
+    kinds = stated.replace_strict(
+        {text: licence_of(text) for text in stated.unique()}, default=None, return_dtype=pl.String
+    )
     is_allowed = kinds.is_in(list(allowed_licences(order.licences)))
     if not is_allowed.all():
-        counts = ", ".join(f"{count:,} {kind}" for kind, count in kinds.filter(~is_allowed).value_counts(sort=True).iter_rows())
+        counts = ", ".join(
+            f"{count:,} {kind}" for kind, count in kinds.filter(~is_allowed).value_counts(sort=True).iter_rows()
+        )
         log.warning("Left out for their licences: %s. --licence chooses others, or any.", counts)
     frame = frame.filter(is_allowed).unique("url", keep="first", maintain_order=True)
     if not frame.height:
@@ -71,5 +75,7 @@ def candidates(catalog: Catalog, order: Order) -> pl.DataFrame:
 
     labels = Labels.from_rows(frame)
     label = labels.index_of(frame)
-    frame = frame.with_columns(label=label, species=labels.table["species"].gather(label), lot=np.random.default_rng(0).random(frame.height))
+    frame = frame.with_columns(
+        label=label, species=labels.table["species"].gather(label), lot=np.random.default_rng(0).random(frame.height)
+    )
     return frame.sort(pl.int_range(pl.len()).over(pl.coalesce("observation_id", "url")), "lot")

@@ -55,7 +55,14 @@ def as_stored(content: bytes, longest: int | None) -> bytes:
 
 def _path_of(row: dict[str, Any], order: Order) -> str:
     observation = [legal_name(f"observation {row['observation_id']}")] if row["observation_id"] else []
-    return "/".join([*filter(None, [row["split"]]), folder_for(row["species"]), *observation, f"{key_of(row['url'], order.size)}.jpg"])
+    return "/".join(
+        [
+            *filter(None, [row["split"]]),
+            folder_for(row["species"]),
+            *observation,
+            f"{key_of(row['url'], order.size)}.jpg",
+        ]
+    )
 
 
 @contextmanager
@@ -78,7 +85,9 @@ def _fetch_all(wanted: pl.DataFrame, have: pl.DataFrame, folder: Path, order: Or
         path = _path_of(row, order)
         try:
             if not (folder / path).exists() or not (folder / path).stat().st_size:
-                write_whole(folder / path, as_stored(fetcher.fetch(at_size(row["url"], order.size)), LONGEST_SIDES[order.size]))
+                write_whole(
+                    folder / path, as_stored(fetcher.fetch(at_size(row["url"], order.size)), LONGEST_SIDES[order.size])
+                )
         except (FetchError, UnreadablePhotoError) as error:
             return path, str(error)
         return path, None
@@ -88,7 +97,9 @@ def _fetch_all(wanted: pl.DataFrame, have: pl.DataFrame, folder: Path, order: Or
     wanted = wanted.join(have, on="url", how="anti", maintain_order="left")
     with closing(Fetcher(order.allow_private)) as fetcher:
         while True:
-            got = wanted["label"].replace_strict(dict(counted["label"].value_counts().iter_rows()), default=0, return_dtype=pl.Int64)
+            got = wanted["label"].replace_strict(
+                dict(counted["label"].value_counts().iter_rows()), default=0, return_dtype=pl.Int64
+            )
             turn = wanted.filter(pl.int_range(pl.len()).over("label") + got < (order.per_species or 1 << 62))
             if not turn.height:
                 return pl.concat(tried)
@@ -97,7 +108,9 @@ def _fetch_all(wanted: pl.DataFrame, have: pl.DataFrame, folder: Path, order: Or
                 for outcome in ordered_map(get, turn.iter_rows(named=True), _THREADS, ahead=1024):
                     outcomes.append(outcome)
                     advance(1)
-            tried.append(turn.with_columns(pl.DataFrame(outcomes, {"path": pl.String, "error": pl.String}, orient="row")))
+            tried.append(
+                turn.with_columns(pl.DataFrame(outcomes, {"path": pl.String, "error": pl.String}, orient="row"))
+            )
             counted = pl.concat([counted, tried[-1].filter(pl.col("error").is_null()).select("label")])
             wanted = wanted.join(turn, on="url", how="anti", maintain_order="left")
 
@@ -117,7 +130,11 @@ def collect(wanted: pl.DataFrame, output: Path, order: Order) -> Download:
             raise FlorulaError(f"No photo could be fetched: {reasons}.")
         if folder != output:  # an interrupted run with other options may have fetched more
             listed = set(photos["path"])
-            for stray in [file for file in folder.glob("*/**/*") if file.is_file() and file.relative_to(folder).as_posix() not in listed]:
+            for stray in [
+                file
+                for file in folder.glob("*/**/*")
+                if file.is_file() and file.relative_to(folder).as_posix() not in listed
+            ]:
                 stray.unlink()
         write_whole(folder / TABLE, as_csv(photos))
         write_whole(folder / FAILURES, as_csv(failures))

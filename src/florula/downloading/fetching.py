@@ -22,7 +22,11 @@ _LONGEST_WAIT = 600
 _REDIRECTS = 5
 _ATTEMPTS = 4
 _FAILURES_BEFORE_GIVING_UP = 40
-_HEADERS = {"User-Agent": f"Florula/{__version__} (plant photo downloader)", "Accept": "image/*", "Accept-Encoding": "identity"}
+_HEADERS = {
+    "User-Agent": f"Florula/{__version__} (plant photo downloader)",
+    "Accept": "image/*",
+    "Accept-Encoding": "identity",
+}
 
 
 class _TryAgainError(FetchError):
@@ -47,7 +51,9 @@ def retry_after(header: str, now: float) -> float | None:
 
 def _resolve(host: str) -> Sequence[str]:
     try:
-        return list(dict.fromkeys(str(found[4][0]) for found in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)))
+        return list(
+            dict.fromkeys(str(found[4][0]) for found in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM))
+        )
     except (OSError, UnicodeError):
         raise FetchError(f"the host {host} was not found") from None
 
@@ -105,7 +111,9 @@ class Fetcher:
         is_proxied = url.scheme in getproxies() and not proxy_bypass(url.host)
         target = url if is_proxied else url.copy_with(host=address)
         headers, extensions = {"Host": url.netloc.decode()}, {"sni_hostname": url.raw_host.decode()}
-        with host.client.stream("GET", target, headers=headers, extensions={} if is_proxied else extensions) as response:
+        with host.client.stream(
+            "GET", target, headers=headers, extensions={} if is_proxied else extensions
+        ) as response:
             status = f"HTTP {response.status_code}"
             if response.status_code in {408, 429} or response.is_server_error:
                 if (seconds := retry_after(response.headers.get("retry-after", ""), time.time())) is not None:

@@ -24,7 +24,11 @@ Description = tuple[str, str, dict[str, Any], dict[str, Any]]
 
 def _describe_clip(name: str, config: dict[str, Any]) -> Description:
     model, preprocessing = config["model_cfg"], config.get("preprocess_cfg") or {}
-    arguments = {"embed_dim": model["embed_dim"], "vision_cfg": model["vision_cfg"], "quick_gelu": model.get("quick_gelu", False)}
+    arguments = {
+        "embed_dim": model["embed_dim"],
+        "vision_cfg": model["vision_cfg"],
+        "quick_gelu": model.get("quick_gelu", False),
+    }
     colours = {"mean": preprocessing.get("mean", OPENAI_CLIP_MEAN), "std": preprocessing.get("std", OPENAI_CLIP_STD)}
     return f"local-dir:{name}" if Path(name).is_dir() else name, clip.NAME, arguments, colours
 

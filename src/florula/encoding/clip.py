@@ -17,7 +17,10 @@ def config_of(name: str) -> dict[str, Any] | None:
     if name.startswith(f"{NAME}:"):
         library = require("open_clip", "clip")
         architecture, _, tag = name.removeprefix(f"{NAME}:").partition("/")
-        return {"model_cfg": library.get_model_config(architecture), "preprocess_cfg": library.get_pretrained_cfg(architecture, tag)}
+        return {
+            "model_cfg": library.get_model_config(architecture),
+            "preprocess_cfg": library.get_pretrained_cfg(architecture, tag),
+        }
     path = Path(name, CONFIG)
     if name.startswith("hf-hub:"):
         from huggingface_hub import hf_hub_download

@@ -2,10 +2,12 @@
 
 import io
 import logging
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +57,19 @@ def hushed() -> Iterator[None]:
         logging.disable(before)
 
 
+def _save(graph: Any, path: Path, in_half: bool) -> None:
+    """OpenVINO names nodes by a counter that runs on through the process, so one network would get many checksums."""
+    openvino.save_model(graph, path, compress_to_fp16=in_half)
+    numbers = count()
+    path.write_bytes(
+        re.sub(
+            rb'(<(?:net|layer)\b[^>]*? name=)"[^"]*"',
+            lambda found: b'%s"%d"' % (found[1], next(numbers)),
+            path.read_bytes(),
+        )
+    )
+
+
 def _float_answers(network: Embedder, pixels: Pixels) -> NDArray[np.float32]:
     with torch.no_grad():
         return torch.cat([network(batch) for batch in torch.from_numpy(pixels).split(8)]).numpy()
@@ -83,7 +98,7 @@ def _add_int8(graph: Any, network: Embedder, photos: Pixels, probe: dict[str, An
         "probe_error": 1 - cosines(runtime(probe["pixels"]), probe["embeddings"]).mean(),
     }
     if found["cosine"] >= _LEAST_COSINE and found["centred_cosine"] >= _LEAST_CENTRED_COSINE:
-        openvino.save_model(quantised, folder / "int8.xml", compress_to_fp16=False)
+        _save(quantised, folder / "int8.xml", in_half=False)
     else:
         log.info("int8 changes this network's answers (cosine %.2f), so it runs in float.", found["cosine"])
     return {name: round(float(value), 6) for name, value in found.items()}
@@ -107,7 +122,7 @@ def build_bundle(network: Embedder, photos: Pixels | None, folder: Path) -> Bund
                 graph = openvino.convert_model(network, example_input=example, input=shape)
         except Exception as error:  # the converter has no error type of its own
             raise FlorulaError(f"OpenVINO cannot compile {spec.backbone}. Choose another backbone.") from error
-        openvino.save_model(graph, folder / "float.xml", compress_to_fp16=True)
+        _save(graph, folder / "float.xml", in_half=True)
         advance(1)
         agreement = {} if photos is None else _add_int8(graph, network, photos, probe, folder)
         advance(1)

@@ -1,5 +1,7 @@
 """Running a compiled graph on the CPU, without torch."""
 
+import threading
+from contextlib import nullcontext
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
@@ -13,6 +15,7 @@ from florula.photos.views import Pixels
 from florula.threads import cores
 
 _MOST_STREAMS = 32
+_FIRST_CALL, _HAS_RUN = threading.Lock(), threading.Event()
 
 
 class GraphRuntime:
@@ -32,6 +35,13 @@ class GraphRuntime:
             self._idle.put(self._compiled.create_infer_request())
 
     def __call__(self, pixels: Pixels, /) -> NDArray[np.float32]:
+        # The bindings set themselves up during the first call, and can deadlock if two threads make it at once.
+        with nullcontext() if _HAS_RUN.is_set() else _FIRST_CALL:
+            vectors = self._run(pixels)
+            _HAS_RUN.set()
+        return vectors
+
+    def _run(self, pixels: Pixels) -> NDArray[np.float32]:
         request = self._idle.get()
         try:
             vectors = []

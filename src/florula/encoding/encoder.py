@@ -78,7 +78,7 @@ class Encoder:
         return runtime
 
     def embed(self, sources: Iterable[Source], compute: Compute, count: int = 0) -> Generator[Embedded]:
-        """`count` is about how many sources there are. On a CPU, the graph is loaded only for a photo not in the cache."""
+        """`count` is about how many sources there are. A CPU loads its graph only on a cache miss."""
         if compute.device == "cpu":
             name, size, lanes = str(self.precision), 1, cores()
         else:

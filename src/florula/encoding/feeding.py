@@ -42,7 +42,9 @@ def _fill(slot: int, sources: list[Source]) -> tuple[list[Embedded], int]:
     return batch.photos, 0 if batch.pixels is None else len(batch.pixels)
 
 
-def batches_in_processes(sources: Iterable[Source], view: View, cache: Path | None, size: int, in_use: int) -> Iterator[Batch]:
+def batches_in_processes(
+    sources: Iterable[Source], view: View, cache: Path | None, size: int, in_use: int
+) -> Iterator[Batch]:
     """Pixels come back through shared memory, and a batch's are overwritten once `in_use` more have been taken.
 
     The workers are forked, so this is for Linux; spawning would run the user's script again.
@@ -60,7 +62,9 @@ def batches_in_processes(sources: Iterable[Source], view: View, cache: Path | No
         return Batch(photos, slots[slot, :views] if views else None)
 
     try:
-        with warnings.catch_warnings(action="ignore"):  # about forking with threads; the workers use none of their locks
+        with warnings.catch_warnings(
+            action="ignore"
+        ):  # about forking with threads; the workers use none of their locks
             pool.submit(int).result()
         for number, batch in enumerate(batched(sources, size)):
             pending.append((number % len(slots), pool.submit(_fill, number % len(slots), batch)))

@@ -29,7 +29,7 @@ class TorchRuntime:
         self.lanes = 2 if self._is_cuda else 1
         pixels, expected = (torch.tensor(probe[name], device=self._device) for name in ("pixels", "embeddings"))
         for kind in (torch.float16, torch.bfloat16, torch.float32):  # the first that gives the probe's answer
-            self._network: Any = copy.deepcopy(network).to(self._device, kind, memory_format=torch.channels_last)
+            self._network: Any = copy.deepcopy(network).to(self._device, kind).to(memory_format=torch.channels_last)
             with torch.inference_mode():
                 if torch.cosine_similarity(self._network(pixels).float(), expected).min() >= _LEAST_COSINE:
                     break

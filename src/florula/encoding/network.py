@@ -26,19 +26,27 @@ def architecture(name: str, arguments: dict[str, Any]) -> Any:
 
 def can_be_lean(body: Any) -> bool:
     """Only timm's plain transformer is known well enough to run part of a block."""
-    return type(body) is VisionTransformer and type(body.blocks[-1]) is Block and type(body.blocks[-1].attn) is Attention
+    return (
+        type(body) is VisionTransformer and type(body.blocks[-1]) is Block and type(body.blocks[-1].attn) is Attention
+    )
 
 
 def _lean_features(body: Any, scaled: Tensor) -> Tensor:
     tokens = body.blocks[:-1](body.norm_pre(body._pos_embed(body.patch_embed(scaled))))
     last, attention = body.blocks[-1], body.blocks[-1].attn
-    queries, keys, values = attention.qkv(last.norm1(tokens)).unflatten(2, (3, attention.num_heads, -1)).permute(2, 0, 3, 1, 4)
-    attended = functional.scaled_dot_product_attention(attention.q_norm(queries[:, :, :1]), attention.k_norm(keys), values)
+    queries, keys, values = (
+        attention.qkv(last.norm1(tokens)).unflatten(2, (3, attention.num_heads, -1)).permute(2, 0, 3, 1, 4)
+    )
+    attended = functional.scaled_dot_product_attention(
+        attention.q_norm(queries[:, :, :1]), attention.k_norm(keys), values
+    )
     first = tokens[:, :1] + last.ls1(attention.proj(attention.norm(attended.transpose(1, 2).flatten(2))))
     first = first + last.ls2(last.mlp(last.norm2(first)))
     parts = body.norm(first)[:, 0], body.norm(tokens[:, body.num_prefix_tokens :]).mean(1)
     # Each part at the length of a normalised token, which half precision and int8 both hold well.
-    return torch.cat([part * part.float().square().mean(1, keepdim=True).rsqrt().to(part.dtype) for part in parts], dim=1)
+    return torch.cat(
+        [part * part.float().square().mean(1, keepdim=True).rsqrt().to(part.dtype) for part in parts], dim=1
+    )
 
 
 class Embedder(nn.Module):

@@ -56,7 +56,9 @@ def inspect_photo(
     try:
         digest = digest_of(source)
         if view and cache and (entry := cache.get(digest)):
-            return Embedded(digest, entry.capture, entry.sketch, entry.is_grey, entry.vector.reshape(view.count, -1)), None
+            return Embedded(
+                digest, entry.capture, entry.sketch, entry.is_grey, entry.vector.reshape(view.count, -1)
+            ), None
         photo = decode(source, view.side if view else 64, max_pixels)
     except UnreadablePhotoError as error:
         return Embedded(error=str(error)), None
@@ -73,11 +75,15 @@ def batch_of(inspected: list[tuple[Embedded, Pixels | None]], out: Pixels | None
 def batches_on_threads(
     sources: Iterable[Source], view: View, cache: EmbeddingCache | None, size: int, max_pixels: int = MAX_PIXELS
 ) -> Iterator[Batch]:
-    inspected = ordered_map(lambda source: inspect_photo(source, view, cache, max_pixels), sources, cores(), 2 * size + 4 * cores())
+    inspected = ordered_map(
+        lambda source: inspect_photo(source, view, cache, max_pixels), sources, cores(), 2 * size + 4 * cores()
+    )
     return map(batch_of, batched(inspected, size))
 
 
-def embed_batches(batches: Iterable[Batch], network: Network, cache: EmbeddingCache | None, lanes: int) -> Iterator[Embedded]:
+def embed_batches(
+    batches: Iterable[Batch], network: Network, cache: EmbeddingCache | None, lanes: int
+) -> Iterator[Embedded]:
     """One result a photo, in order. At most `3 * lanes` batches are in use at once."""
 
     def run(batch: Batch) -> tuple[list[Embedded], list[tuple[bytes, Entry]]]:

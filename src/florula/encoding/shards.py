@@ -76,7 +76,10 @@ class EmbeddingCache:
     def put(self, entries: Iterable[tuple[bytes, Entry]]) -> None:
         by_shard = defaultdict(list)
         for digest, entry in entries:
-            vector, facts = entry.vector.tobytes(), json.dumps([entry.capture, entry.sketch.hex(), entry.is_grey]).encode()
+            vector, facts = (
+                entry.vector.tobytes(),
+                json.dumps([entry.capture, entry.sketch.hex(), entry.is_grey]).encode(),
+            )
             by_shard[digest[0] % SHARDS].append((digest, vector, facts, zlib.crc32(digest + vector + facts)))
         for shard, rows in by_shard.items():
             with self._guarded(shard), self._connection(shard) as connection:

@@ -74,7 +74,9 @@ def bundle_in(folder: Path, load: Callable[[], "Embedder"], photos: Callable[[],
 
 def cached_bundle(key: str, load: Callable[[], "Embedder"], photos: Callable[[], Pixels | None] | None) -> Bundle:
     """The bundle under `key`, with an int8 graph if `photos` is given and one is cached or can be made."""
-    quantised, plain = (cache_folder() / "encoders" / f"{key_of(key, BUNDLE_VERSION)}-{kind}" for kind in ("int8", "float"))
+    quantised, plain = (
+        cache_folder() / "encoders" / f"{key_of(key, BUNDLE_VERSION)}-{kind}" for kind in ("int8", "float")
+    )
     if photos and (bundle := _intact(quantised)):
         return bundle
     calibration = photos() if photos else None

@@ -75,12 +75,16 @@ def truth_of(scored: Scored) -> np.ndarray:
 def _details(identifier: Identifier, scored: Scored, question: Question) -> pl.DataFrame:
     decisions = question.put_to(identifier, scored)
     first = identifier.labels.table[decisions.candidates[:, 0]]
-    answers = answer_columns(identifier, decisions).select("answer", "answer_rank").with_columns(
-        group=scored.groups,
-        rank=ranks_of(scored.logits, truth_of(scored)),
-        first=decisions.candidates[:, 0],
-        probability=decisions.shares[:, 0],
-        **{f"first_{rank}": first[rank] for rank in ANSWER_RANKS},
+    answers = (
+        answer_columns(identifier, decisions)
+        .select("answer", "answer_rank")
+        .with_columns(
+            group=scored.groups,
+            rank=ranks_of(scored.logits, truth_of(scored)),
+            first=decisions.candidates[:, 0],
+            probability=decisions.shares[:, 0],
+            **{f"first_{rank}": first[rank] for rank in ANSWER_RANKS},
+        )
     )
     observations = scored.photos.group_by(pl.col("group").cast(pl.Int64), maintain_order=True).agg(
         pl.col("observation", "observation_id", "species", "label", "path", "file", "held", "genus", "family").first(),
@@ -90,21 +94,29 @@ def _details(identifier: Identifier, scored: Scored, question: Question) -> pl.D
         error=pl.format("{}: {}", "path", "error").drop_nulls().first(),
         organ=pl.when(pl.col("organ").n_unique() == 1).then(pl.col("organ").first()).otherwise(pl.lit("several")),
     )
-    return observations.join(answers, on="group", how="left", maintain_order="left").with_columns(pl.col("rank").fill_null(0))
+    return observations.join(answers, on="group", how="left", maintain_order="left").with_columns(
+        pl.col("rank").fill_null(0)
+    )
 
 
 def _with_true_taxa(details: pl.DataFrame, labels: Labels) -> pl.DataFrame:
     """A stranger's genus comes from its name, and its family from the data or the model's other species."""
     known = labels.table.select(pl.col(ANSWER_RANKS).gather(details["label"].set(details["label"] < 0, None)))
     names = read_names(details["species"].filter(details["label"] < 0))
-    parsed = details["species"].replace_strict(names["species"], names["parsed_genus"], default=None, return_dtype=pl.String)
+    parsed = details["species"].replace_strict(
+        names["species"], names["parsed_genus"], default=None, return_dtype=pl.String
+    )
     genus = known["genus"].fill_null(details["genus"].str.to_titlecase()).fill_null(parsed)
     genera = labels.taxa("genus")
     family = genus.replace_strict(genera["genus"], genera["family"], default=None, return_dtype=pl.String)
     details = details.with_columns(
-        true_species=known["species"], true_genus=genus, true_family=pl.coalesce(known["family"], family, pl.col("family").str.to_titlecase())
+        true_species=known["species"],
+        true_genus=genus,
+        true_family=pl.coalesce(known["family"], family, pl.col("family").str.to_titlecase()),
     )
-    higher = (pl.when(answer_rank=rank).then(pl.col("answer") == pl.col(f"true_{rank}")) for rank in ("genus", "family"))
+    higher = (
+        pl.when(answer_rank=rank).then(pl.col("answer") == pl.col(f"true_{rank}")) for rank in ("genus", "family")
+    )
     return details.with_columns(is_right=pl.coalesce(pl.when(answer_rank="species").then(pl.col("rank") == 1), *higher))
 
 
@@ -119,12 +131,16 @@ def measure(
     catalog: Catalog,
     learned: pl.DataFrame,
     compute: Compute,
-    extract: Callable[[Scored], Any] = lambda _: None, precision: float = 0.95,
+    extract: Callable[[Scored], Any] = lambda _: None,
+    precision: float = 0.95,
 ) -> Evaluation:
     """`learned` is the model's memory of its photos, and `extract` takes more from each chunk's scores."""
     question = Question(1, precision)
     observations = labelled_observations(catalog, identifier.labels)
-    parts, extracts = zip(*score_catalog(identifier, observations, compute, lambda s: (_details(identifier, s, question), extract(s))), strict=True)
+    parts, extracts = zip(
+        *score_catalog(identifier, observations, compute, lambda s: (_details(identifier, s, question), extract(s))),
+        strict=True,
+    )
     details = _with_true_taxa(pl.concat(parts), identifier.labels)
     details = details.with_columns(overlap=_overlapping(details, learned)).drop("digest")
     failures = details["error"].drop_nulls()

@@ -35,7 +35,9 @@ def reliability(probabilities: Floats, is_right: NDArray[np.bool_], bins: int = 
     """The mean probability, the share right and the count in each of `bins` equal bins that holds anything."""
     places = np.minimum((probabilities * bins).astype(int), bins - 1)
     counts = np.bincount(places)
-    claimed, found = (np.bincount(places, values)[counts > 0] / counts[counts > 0] for values in (probabilities, is_right))
+    claimed, found = (
+        np.bincount(places, values)[counts > 0] / counts[counts > 0] for values in (probabilities, is_right)
+    )
     return claimed, found, counts[counts > 0]
 
 

@@ -18,7 +18,9 @@ _STYLE = {
 }
 
 
-def _plot(across: np.ndarray, up: np.ndarray, sizes: np.ndarray | None, guide: list[float], names: tuple[str, str]) -> str:
+def _plot(
+    across: np.ndarray, up: np.ndarray, sizes: np.ndarray | None, guide: list[float], names: tuple[str, str]
+) -> str:
     with rc_context(_STYLE):  # type: ignore[arg-type]
         figure = Figure(figsize=(4.6, 3.6), layout="constrained")
         axes = figure.subplots()
@@ -28,7 +30,9 @@ def _plot(across: np.ndarray, up: np.ndarray, sizes: np.ndarray | None, guide: l
             axes.scatter(across, up, 12 + 300 * sizes / sizes.sum(), color=_GREEN, clip_on=False)
         axes.set(xlabel=names[0], ylabel=names[1], xlim=(0, 1), ylim=(0, 1.01))
         file = io.StringIO()
-        figure.savefig(file, format="svg", transparent=True, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+        figure.savefig(
+            file, format="svg", transparent=True, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
+        )
     return "<svg" + file.getvalue().partition("<svg")[2]
 
 

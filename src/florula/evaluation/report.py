@@ -17,7 +17,9 @@ _PAIRS, _MISTAKES = 8, 24
 
 def _banded(values: pl.Expr, firsts: list[int]) -> tuple[pl.Expr, list[str]]:
     lasts = [first - 1 for first in firsts[1:]]
-    names = [f"{a}" if a == b else f"{a} to {b}" for a, b in zip(firsts, lasts, strict=False)] + [f"{firsts[-1]} or more"]
+    names = [f"{a}" if a == b else f"{a} to {b}" for a, b in zip(firsts, lasts, strict=False)] + [
+        f"{firsts[-1]} or more"
+    ]
     band = pl.sum_horizontal((values >= first).cast(pl.Int32) for first in firsts[1:])
     return band.replace_strict(dict(enumerate(names))), names
 
@@ -36,8 +38,19 @@ def _by_rank(details: pl.DataFrame) -> list[dict[str, Any]]:
     rows = []
     for rank in ("species", "genus", "family"):
         answered, known = details.filter(answer_rank=rank), details.drop_nulls(f"true_{rank}")
-        first = (known[f"true_{rank}"] == known[f"first_{rank}"]).fill_null(False).mean() if rank != "species" else (details["rank"] == 1).mean()
-        rows.append({"name": rank, "first": first, "answered": answered.height / details.height, "right": answered["is_right"].mean()})
+        first = (
+            (known[f"true_{rank}"] == known[f"first_{rank}"]).fill_null(False).mean()
+            if rank != "species"
+            else (details["rank"] == 1).mean()
+        )
+        rows.append(
+            {
+                "name": rank,
+                "first": first,
+                "answered": answered.height / details.height,
+                "right": answered["is_right"].mean(),
+            }
+        )
     return rows
 
 
@@ -59,7 +72,9 @@ def evaluation_page(found: Evaluation, model: ModelFolder, catalog: Catalog, pre
         ]
 
     wrong = scored.filter(pl.col("rank") != 1).sort("probability", descending=True, maintain_order=True)
-    pairs = wrong.with_columns(times=pl.len().over("label", "first")).unique(["label", "first"], keep="first", maintain_order=True)
+    pairs = wrong.with_columns(times=pl.len().over("label", "first")).unique(
+        ["label", "first"], keep="first", maintain_order=True
+    )
     breakdowns = {
         "Training photos of the species": _breakdown(details, *_banded(pl.col("learned"), [0, 1, 2, 5, 10, 20, 50])),
         "Organ": _breakdown(details, pl.col("organ").fill_null("not given")),

@@ -23,7 +23,12 @@ from florula.taxonomy.labels import Labels
 
 _FIELDS = ("obsid", "classid", "probability", "rank")
 _HEADINGS = Vocabulary(
-    {"obsid": ("observation_id", "observation", "media_id"), "classid": ("species_id", "species"), "probability": ("score",), "rank": ()}
+    {
+        "obsid": ("observation_id", "observation", "media_id"),
+        "classid": ("species_id", "species"),
+        "probability": ("score",),
+        "rank": (),
+    }
 )
 
 
@@ -60,6 +65,8 @@ def read_run(path: Path) -> pl.DataFrame:
     """`obsid`, `classid` and `rank`. With no rank field, as before 2022, the probabilities give the order."""
     name = str(path)
     table = read_table(path, _HEADINGS.known, header_optional=True)
+    has_fields = table.select(pl.sum_horizontal(pl.exclude(LINE).is_not_null()) > 1).to_series()
+    table = table.slice(has_fields.arg_max() or 0)  # past any title
     lines, headings = table[LINE], table.columns[1:]
     if not table.height:
         raise FlorulaError(f"{name} has no rows.")
@@ -71,7 +78,9 @@ def read_run(path: Path) -> pl.DataFrame:
     is_whole = table.select(pl.all_horizontal(pl.col(headings[:fields]).is_not_null())).to_series()
     if (bad := (filled != fields) | ~is_whole).any():
         row = bad.arg_true()[0]
-        raise FlorulaError(f"{name}, line {lines[row]}: {filled[row]} fields, where {';'.join(_FIELDS[:fields])} is expected.")
+        raise FlorulaError(
+            f"{name}, line {lines[row]}: {filled[row]} fields, where {';'.join(_FIELDS[:fields])} is expected."
+        )
     run = pl.DataFrame({field: table[heading] for field, heading in zip(_FIELDS[:fields], headings, strict=False)})
 
     def refuse(bad: pl.Expr | pl.Series, field: str, fault: str) -> None:
@@ -104,20 +113,31 @@ def score_run(path: Path, catalog: Catalog) -> dict[str, int | float]:
     labels = Labels.from_rows(catalog.frame)
     truth = pl.DataFrame({"obsid": _observation_ids(catalog.frame, run), "label": labels.index_of(catalog.frame)})
     truth = truth.with_columns(line=catalog.frame["line"]).unique(["obsid", "label"], keep="first", maintain_order=True)
-    cells.refuse_first(~truth["obsid"].is_first_distinct(), truth["obsid"], truth["line"], catalog.name, "has two species")
+    cells.refuse_first(
+        ~truth["obsid"].is_first_distinct(), truth["obsid"], truth["line"], catalog.name, "has two species"
+    )
 
     strays = run.join(truth, on="obsid", how="anti")["obsid"].unique(maintain_order=True)
     if strays.len() == run["obsid"].n_unique():
-        raise FlorulaError(f"No observation of {path} (such as {strays[0]}) is in {catalog.name} (such as {truth['obsid'][0]}).")
+        raise FlorulaError(
+            f"No observation of {path} (such as {strays[0]}) is in {catalog.name} (such as {truth['obsid'][0]})."
+        )
     if strays.len():
         log.warning("Observations that the truth lacks are ignored: %s.", some(strays, strays.len()))
     run = run.with_columns(label=labels.index_of(run.select(species="classid", class_id="classid")))
     if (run["label"] < 0).all():
-        log.warning("No class of the run (such as %s) is in the truth. Do both use ids, or both names?", run["classid"][0])
+        log.warning(
+            "No class of the run (such as %s) is in the truth. Do both use ids, or both names?", run["classid"][0]
+        )
     found = run.group_by("obsid", "label").agg(pl.col("rank").min())
     ranks = truth.join(found, on=["obsid", "label"], how="left", maintain_order="left")["rank"].fill_null(0)
     unanswered = truth.join(run, on="obsid", how="anti")["obsid"]
     if unanswered.len():
         log.warning("Observations with no answer score 0: %s.", some(unanswered, unanswered.len()))
     scores = summarise(ranks.to_numpy(), truth["label"].to_numpy())
-    return {"observations": truth.height, **scores, "species": truth["label"].n_unique(), "unanswered": unanswered.len()}
+    return {
+        "observations": truth.height,
+        **scores,
+        "species": truth["label"].n_unique(),
+        "unanswered": unanswered.len(),
+    }

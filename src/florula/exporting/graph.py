@@ -47,7 +47,9 @@ class _Head(nn.Module):
 
     def forward(self, vectors: Tensor) -> tuple[Tensor, Tensor]:
         logits = self.sharpness * self._logits(vectors)
-        return functional.pad(logits.softmax(dim=1), (0, 1))[:, self.get_buffer("columns")], logits.logsumexp(dim=1, keepdim=True)
+        return functional.pad(logits.softmax(dim=1), (0, 1))[:, self.get_buffer("columns")], logits.logsumexp(
+            dim=1, keepdim=True
+        )
 
 
 class WholeModel(nn.Module):
@@ -58,14 +60,18 @@ class WholeModel(nn.Module):
         self.calibration, self.inputs = identifier.calibration, input_views(identifier)
         encoders = identifier.encoders
         bundles = {encoder.bundle.key: encoder.bundle for encoder in encoders.values()}
-        self.networks = nn.ModuleList(Embedder.restore(bundle.network, bundle.file(WEIGHTS)) for bundle in bundles.values())
+        self.networks = nn.ModuleList(
+            Embedder.restore(bundle.network, bundle.file(WEIGHTS)) for bundle in bundles.values()
+        )
         self.views = [(list(bundles).index(encoder.bundle.key), encoder.view) for encoder in encoders.values()]
         self.heads = nn.ModuleList(_Head(member, len(identifier.labels)) for member in identifier.members)
         for head in self.heads:
             if head.kind == "published":  # each species' classes, padded with one past the end
                 bounds = head.get_buffer("bounds")
                 slots = bounds[:-1, None] + torch.arange(int(bounds.diff().max()))
-                head.register_buffer("slots", torch.where(slots < bounds[1:, None], slots, len(head.get_buffer("bias"))))
+                head.register_buffer(
+                    "slots", torch.where(slots < bounds[1:, None], slots, len(head.get_buffer("bias")))
+                )
         self.sources = [list(encoders).index(member.encoder.key) for member in identifier.members]
         organs = max(len({member.organ for member in identifier.members} - {None}), 1)
         weights = np.array([member.weight / (organs if member.organ else 1) for member in identifier.members])
@@ -76,7 +82,9 @@ class WholeModel(nn.Module):
             return network(pixels)[:, None]
         square = pixels.permute(0, 3, 1, 2).float()
         boxes = crop_boxes(view.size, round(view.size * view.ten_crop))
-        crops = torch.stack([functional.interpolate(square[:, :, t:b, le:r], view.size, mode="bilinear") for le, t, r, b in boxes], 1)
+        crops = torch.stack(
+            [functional.interpolate(square[:, :, t:b, le:r], view.size, mode="bilinear") for le, t, r, b in boxes], 1
+        )
         crops = torch.cat([crops, crops.flip(4)], 1).flatten(0, 1).permute(0, 2, 3, 1)
         return network(crops).unflatten(0, (-1, 10))
 
@@ -86,7 +94,12 @@ class WholeModel(nn.Module):
             for index, view in self.views
         ]
         votes = [head(embeddings[source]) for head, source in zip(self.heads, self.sources, strict=True)]
-        shares, level = (torch.stack([w * part for w, part in zip(self.weights, parts, strict=True)]).sum(0) for parts in zip(*votes, strict=True))
+        shares, level = (
+            torch.stack([w * part for w, part in zip(self.weights, parts, strict=True)]).sum(0)
+            for parts in zip(*votes, strict=True)
+        )
         logits = shares.clamp(min=1e-37).log() + level
         doubt = self.calibration.doubt
-        return (1 - doubt) * (self.calibration.sharpness * logits).softmax(dim=1) + doubt / logits.shape[1], logits.amax(dim=1)
+        return (1 - doubt) * (self.calibration.sharpness * logits).softmax(dim=1) + doubt / logits.shape[
+            1
+        ], logits.amax(dim=1)

@@ -25,7 +25,9 @@ _CHECKED_PHOTOS = 8
 
 
 def _input_names(identifier: Identifier) -> dict[str, View]:
-    return {f"pixels_{number}" if number > 1 else "pixels": view for number, view in enumerate(input_views(identifier), 1)}
+    return {
+        f"pixels_{number}" if number > 1 else "pixels": view for number, view in enumerate(input_views(identifier), 1)
+    }
 
 
 def description(model: ModelFolder) -> dict[str, Any]:
@@ -38,10 +40,10 @@ def description(model: ModelFolder) -> dict[str, Any]:
             "fit": view.fit,
             "zoom": view.zoom,
             "steps": [
-                "Turn the photo upright by its EXIF orientation, lay transparency on white, and convert it to 8-bit sRGB.",
+                "Turn the photo upright by its EXIF tag, lay transparency on white, and convert it to 8-bit sRGB.",
                 f"Let {box}, and multiply both by {view.zoom}.",
-                "Take the box ((width - a) / 2, (height - b) / 2, (width + a) / 2, (height + b) / 2), without rounding.",
-                f"Resize the box to {view.size} x {view.size}, bicubic with antialiasing: Pillow's Image.resize(size, BICUBIC, box).",
+                "Take the box ((width - a) / 2, (height - b) / 2, (width + a) / 2, (height + b) / 2), unrounded.",
+                f"Resize the box to {view.size} x {view.size}, antialiased: Pillow's resize(size, BICUBIC, box).",
                 "Pass the RGB values from 0 to 255; the graph scales them itself.",
             ],
         }
@@ -52,10 +54,12 @@ def description(model: ModelFolder) -> dict[str, Any]:
         "inputs": {name: rule(view) for name, view in _input_names(identifier).items()},
         "outputs": {
             "probabilities": "[photos, labels], supposing that the species is in the model",
-            "familiarity": "[photos]; below least_familiarity, the photo is unlike every species and should get no answer",
+            "familiarity": "[photos]; below least_familiarity, the photo is unlike every species of the model",
         },
         "least_familiarity": identifier.calibration.familiar,
-        "licences": sorted({f"{e.bundle.network.backbone}: {e.bundle.network.licence}" for e in identifier.encoders.values()}),
+        "licences": sorted(
+            {f"{e.bundle.network.backbone}: {e.bundle.network.licence}" for e in identifier.encoders.values()}
+        ),
         "labels": identifier.labels.table["species"].to_list(),
         "taxa": identifier.labels.table.select("class_id", "genus", "family", "common_name").to_dicts(),
     }
@@ -78,7 +82,9 @@ def write_graph(identifier: Identifier, path: Path) -> None:
                 verbose=False,
             )
     except (torch.onnx.OnnxExporterError, ValueError) as error:
-        raise FlorulaError(f"This model cannot be written as one ONNX file: {str(error).strip().splitlines()[0]}") from error
+        raise FlorulaError(
+            f"This model cannot be written as one ONNX file: {str(error).strip().splitlines()[0]}"
+        ) from error
     _drop_traces(path)
 
 
@@ -99,18 +105,31 @@ def check_graph(model: ModelFolder, path: Path) -> float:
     runtime = require("onnxruntime", "export")
     runtime.disable_telemetry_events()
     thumbnails = model.references.table["thumbnail"]
-    photos = [Image.open(io.BytesIO(kept)).convert("RGB") for kept in thumbnails.gather_every(thumbnails.len() // _CHECKED_PHOTOS + 1)]
+    photos = [
+        Image.open(io.BytesIO(kept)).convert("RGB")
+        for kept in thumbnails.gather_every(thumbnails.len() // _CHECKED_PHOTOS + 1)
+    ]
     photos += [Image.fromarray(pixels) for pixels in draw_probe(64)]
-    exact = {key: Encoder(encoder.bundle, encoder.view, forced="float32") for key, encoder in model.identifier.encoders.items()}
-    identifier = replace(model.identifier, members=[replace(m, encoder=exact[m.encoder.key]) for m in model.identifier.members])
+    exact = {
+        key: Encoder(encoder.bundle, encoder.view, forced="float32")
+        for key, encoder in model.identifier.encoders.items()
+    }
+    identifier = replace(
+        model.identifier, members=[replace(m, encoder=exact[m.encoder.key]) for m in model.identifier.members]
+    )
     _, scores = score_photos(identifier, photos, [None] * len(photos), np.arange(len(photos)), Compute())
     expected = identifier.calibration.probabilities(scores.logits, scores.effective_photos)
 
-    feeds = {name: np.concatenate([view.arrays(photo) for photo in photos]) for name, view in _input_names(identifier).items()}
+    feeds = {
+        name: np.concatenate([view.arrays(photo) for photo in photos])
+        for name, view in _input_names(identifier).items()
+    }
     found = runtime.InferenceSession(path, providers=["CPUExecutionProvider"]).run(["probabilities"], feeds)[0]
     difference = float(np.abs(found - expected).max())
     if not difference <= TOLERANCE:
-        raise FlorulaError(f"The export's probabilities differ from Florula's by up to {difference:.3f}, so it was not kept.")
+        raise FlorulaError(
+            f"The export's probabilities differ from Florula's by up to {difference:.3f}, so it was not kept."
+        )
     log.info("ONNX Runtime agrees with Florula on %d pictures, to within %.4f.", len(photos), difference)
     return difference
 

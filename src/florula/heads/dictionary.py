@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from florula.arrays import Floats, Indices, Product, group_mean, starts_of, unit, times
+from florula.arrays import Floats, Indices, Product, group_mean, starts_of, times, unit
 from florula.heads.statistics import Statistics
 
 COSINE_SCALE = 15.0
@@ -100,8 +100,12 @@ class DictionaryRule:
         """[photos, views, width] to the [photos, width] that the statistics sum."""
         return unit_features(vectors) if self.kind == "whitened" else vectors.mean(axis=1, dtype=np.float32)
 
-    def fit(self, statistics: Statistics, genera: Indices | None = None) -> WhitenedDictionary | InverseDistanceDictionary:
+    def fit(
+        self, statistics: Statistics, genera: Indices | None = None
+    ) -> WhitenedDictionary | InverseDistanceDictionary:
         """A head over `statistics.present`. `genera` gives each species' genus, or -1."""
         if self.kind == "inverse-distance":
-            return InverseDistanceDictionary(unit(statistics.means(statistics.present)), np.array([self.power], np.float32))
+            return InverseDistanceDictionary(
+                unit(statistics.means(statistics.present)), np.array([self.power], np.float32)
+            )
         return fit_whitened(statistics, self, genera)

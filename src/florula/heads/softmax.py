@@ -22,7 +22,9 @@ class SoftmaxHead:
         shares = np.zeros((len(vectors), len(self.bias)), np.float32)
         level = np.zeros((len(vectors), 1), np.float32)
         for view in range(views):
-            probabilities, normaliser = softmax(times(vectors[:, view].astype(np.float32), self.weight, product) + self.bias)
+            probabilities, normaliser = softmax(
+                times(vectors[:, view].astype(np.float32), self.weight, product) + self.bias
+            )
             shares += probabilities / views
             level += normaliser / views
         return safe_log(group_mean(shares, starts)) + group_mean(level, starts)

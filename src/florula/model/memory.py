@@ -72,7 +72,11 @@ def joined_memory(memories: Sequence[tuple[Memory, Indices, int]], species: int)
     """From each model's memory, the new row of each of its labels, and its number of members."""
     frames, plants = [], 0
     for memory, new_index, _ in memories:
-        frames.append(memory.photos.with_columns(label=new_index[memory.photos["label"].to_numpy()], plant=pl.col("plant") + plants))
+        frames.append(
+            memory.photos.with_columns(
+                label=new_index[memory.photos["label"].to_numpy()], plant=pl.col("plant") + plants
+            )
+        )
         plants = int(frames[-1]["plant"].to_numpy().max(initial=plants)) + 1
     everything = pl.concat(frames).with_row_index("row").with_columns(first=pl.col("row").min().over("digest", "label"))
     places = everything["first"].rank("dense").to_numpy().astype(np.int64) - 1
@@ -89,6 +93,8 @@ def joined_memory(memories: Sequence[tuple[Memory, Indices, int]], species: int)
             weights[mine] = recall.weights
             order = np.argsort(mine[recall.rows])
             statistics = recall.statistics.relabelled(new_index, species)
-            recalls[first_member + index] = Recall(recall.rule, statistics, weights, mine[recall.rows][order], recall.vectors[order])
+            recalls[first_member + index] = Recall(
+                recall.rule, statistics, weights, mine[recall.rows][order], recall.vectors[order]
+            )
         first_photo, first_member = first_photo + memory.photos.height, first_member + members
     return Memory(photos.select(*PHOTO_SCHEMA), recalls)

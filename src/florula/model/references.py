@@ -38,8 +38,10 @@ class References:
         if query is None or len(rows) < 2:
             return list(rows)
         embeddings = self.table["embedding"][rows.start : rows.stop]
-        likeness = [-2 if kept is None else np.frombuffer(kept, np.float16).astype(np.float32) @ query for kept in embeddings]
-        return [rows[place] for place in np.argsort(np.negative(likeness), kind="stable")]
+        likeness = [
+            -2 if kept is None else np.frombuffer(kept, np.float16).astype(np.float32) @ query for kept in embeddings
+        ]
+        return [rows[place] for place in np.argsort(-np.array(likeness), kind="stable")]
 
     def relabelled(self, new_index: Indices) -> "References":
         table = self.table.with_columns(label=new_index[self._labels]).filter(pl.col("label") >= 0)

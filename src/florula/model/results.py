@@ -86,7 +86,9 @@ def answers_of(identifier: Identifier, decisions: Decisions) -> list[Answer]:
             return Answer("identified", row[name], name, round(probability, 6), row["family"], row.get("common_name"))
         note = None
         if off_list >= 0:
-            note = f"Looks much more like {identifier.labels.table['species'][off_list]}, which is not on the checklist."
+            note = (
+                f"Looks much more like {identifier.labels.table['species'][off_list]}, which is not on the checklist."
+            )
         elif not is_familiar:
             note = "No close match: this may be a species that the model lacks, or not a plant."
         elif not identifier.calibration.observations:

@@ -77,7 +77,11 @@ def save_model(trained: Trained, folder: Path) -> None:
             }
         )
 
-    tables = {LABELS: identifier.labels.table, PHOTOS: memory.photos.select(*PHOTO_SCHEMA), REFERENCES: trained.references.table}
+    tables = {
+        LABELS: identifier.labels.table,
+        PHOTOS: memory.photos.select(*PHOTO_SCHEMA),
+        REFERENCES: trained.references.table,
+    }
     for name, table in tables.items():
         with (folder / name).open("wb") as file:
             table.write_parquet(file, compression="uncompressed" if name == REFERENCES else "zstd", statistics=False)

@@ -77,11 +77,17 @@ def chunks_of(frame: pl.DataFrame, size: int) -> Iterator[pl.DataFrame]:
 
 def _needed(identifier: Identifier, key: str, organs: Organs) -> Indices:
     """The photos that some member with this encoder is to see."""
-    return np.flatnonzero(identifier.routes(organs)[[member.encoder.key == key for member in identifier.members]].any(axis=0))
+    return np.flatnonzero(
+        identifier.routes(organs)[[member.encoder.key == key for member in identifier.members]].any(axis=0)
+    )
 
 
 def _take_scores(
-    identifier: Identifier, streams: Mapping[str, Iterator[Embedded]], organs: Organs, groups: Indices, advance: Callable[[int], None]
+    identifier: Identifier,
+    streams: Mapping[str, Iterator[Embedded]],
+    organs: Organs,
+    groups: Indices,
+    advance: Callable[[int], None],
 ) -> tuple[list[Embedded], Scores]:
     results = [Embedded()] * len(groups)
     embeddings = {}
@@ -114,7 +120,9 @@ def score_photos(
     return _take_scores(identifier, streams, organs, groups, lambda _: None)
 
 
-def score_catalog(identifier: Identifier, catalog: Catalog, compute: Compute, digest: Callable[[Scored], T]) -> Iterator[T]:
+def score_catalog(
+    identifier: Identifier, catalog: Catalog, compute: Compute, digest: Callable[[Scored], T]
+) -> Iterator[T]:
     """What `digest` makes of each chunk, in order. Workers take turns at chunks, and all get every result.
 
     `catalog` comes from `with_places` and `by_observation`.
@@ -128,7 +136,10 @@ def score_catalog(identifier: Identifier, catalog: Catalog, compute: Compute, di
         for rows in islice(chunks_of(catalog.frame, size), cluster.rank(), None, workers):
             yield from catalog.sources(rows[_needed(identifier, key, rows["organ"].to_list())])
 
-    with bar("Identifying", len(catalog) * passes, "photos" if passes == 1 else "embeddings") as advance, ExitStack() as stack:
+    with (
+        bar("Identifying", len(catalog) * passes, "photos" if passes == 1 else "embeddings") as advance,
+        ExitStack() as stack,
+    ):
         # One stream an encoder for the whole job, so that the network works on while a chunk is scored.
         streams = {
             key: stack.enter_context(closing(encoder.embed(sources(key), compute, len(catalog) // workers)))

@@ -38,7 +38,9 @@ class ShortlistProduct:
         scores = ops.matmul(ops.fake_quantize(queries, low, high, low, high, 256), weights, False, True)
         settings = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": cores(), "ENABLE_CPU_PINNING": False}
         self._rounded = rounded
-        self._request = openvino.Core().compile_model(openvino.Model([scores], [queries]), "CPU", settings).create_infer_request()
+        self._request = (
+            openvino.Core().compile_model(openvino.Model([scores], [queries]), "CPU", settings).create_infer_request()
+        )
 
     def rough(self, queries: Floats) -> Floats:
         """Good until the next call, which writes over it."""

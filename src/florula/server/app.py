@@ -35,7 +35,9 @@ async def _explain(_: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         fault = error.errors()[0]
         name = next((part for part in reversed(fault["loc"]) if isinstance(part, str)), "request")
-        return limits.refusal(400, f"'{name}': {'send it as a file' if 'UploadFile' in fault['msg'] else fault['msg']}.")
+        return limits.refusal(
+            400, f"'{name}': {'send it as a file' if 'UploadFile' in fault['msg'] else fault['msg']}."
+        )
     return limits.refusal(400, str(error))
 
 
@@ -62,8 +64,10 @@ def create_app(service: Service, key: str | None, check_host: bool) -> ASGIApp:
 def serve(service: Service, host: str, port: int, key: str | None) -> None:
     """Runs until interrupted. On SIGTERM or Ctrl-C, requests in flight are finished first."""
     try:
-        family, *_, address = socket.getaddrinfo(host.strip("[]") or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)[0]
-        listener = socket.create_server(address[:2], family=family, backlog=512)  # type: ignore[arg-type]
+        family, *_, address = socket.getaddrinfo(
+            host.strip("[]") or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE
+        )[0]
+        listener = socket.create_server(address[:2], family=family, backlog=512)
     except (OSError, OverflowError) as error:
         raise FlorulaError(f"Cannot listen on {host}:{port} ({error}). Choose another --host or --port.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -77,7 +81,9 @@ def serve(service: Service, host: str, port: int, key: str | None) -> None:
 
     app = create_app(service, key or None, check_host=is_loopback(bound))
     # No access log: Pl@ntNet clients put the key in the address.
-    config = uvicorn.Config(app, access_log=False, log_level="error", server_header=False, ws="none", timeout_graceful_shutdown=60)
+    config = uvicorn.Config(
+        app, access_log=False, log_level="error", server_header=False, ws="none", timeout_graceful_shutdown=60
+    )
     with contextlib.suppress(ValueError):  # off the main thread
         signal.signal(signal.SIGTERM, lambda *_: None)  # uvicorn raises it again once it has finished
     with listener, threadpool_limits(1, "blas"), contextlib.suppress(KeyboardInterrupt):  # idle BLAS threads spin

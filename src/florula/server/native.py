@@ -15,7 +15,9 @@ Organs = Annotated[list[str] | None, Form(description=f"One for each photo, if a
 def native_routes(service: Service) -> APIRouter:
     routes = APIRouter(tags=["Florula"])
     facts = service.model.info()
-    shown = {key: facts[key] for key in ("id", "species", "photos", "estimate", "members", "calibration", "florula_version")}
+    shown = {
+        key: facts[key] for key in ("id", "species", "photos", "estimate", "members", "calibration", "florula_version")
+    }
 
     @routes.get("/health")
     async def health() -> dict[str, str]:
@@ -25,7 +27,12 @@ def native_routes(service: Service) -> APIRouter:
     @routes.get("/v1/model")
     async def model() -> dict[str, Any]:
         """What the model is, and the server's limits."""
-        bounds = {"bytes": limits.MAX_BYTES, "pixels": limits.MAX_PIXELS, "photos": limits.MAX_PHOTOS, "queue": limits.MAX_QUEUE}
+        bounds = {
+            "bytes": limits.MAX_BYTES,
+            "pixels": limits.MAX_PIXELS,
+            "photos": limits.MAX_PHOTOS,
+            "queue": limits.MAX_QUEUE,
+        }
         return shown | {"precision": service.question.precision, "limits": bounds}
 
     @routes.post("/v1/identify")
@@ -34,14 +41,20 @@ def native_routes(service: Service) -> APIRouter:
         organs: Organs = None,
         checklist: Annotated[UploadFile | None, File(description="Names, one a line, or a CSV table.")] = None,
         top: Annotated[int, Query(ge=1, le=100, description="How many species to list.")] = 5,
-        precision: Annotated[float | None, Query(ge=0, le=1, description="The probability that an answer must reach.")] = None,
+        precision: Annotated[
+            float | None, Query(ge=0, le=1, description="The probability that an answer must reach.")
+        ] = None,
     ) -> Identification:
         """Identifies one plant."""
-        question = replace(service.question, top=top, precision=service.question.precision if precision is None else precision)
+        question = replace(
+            service.question, top=top, precision=service.question.precision if precision is None else precision
+        )
         return (await service.identify(images, organs or [], question, await checklist.read() if checklist else b""))[0]
 
     @routes.post("/v1/checklist")
-    async def checklist(checklist: Annotated[UploadFile, File(description="Names, one a line, or a CSV table.")]) -> dict[str, Any]:
+    async def checklist(
+        checklist: Annotated[UploadFile, File(description="Names, one a line, or a CSV table.")],
+    ) -> dict[str, Any]:
         """How many of the model's species a checklist covers, and the names that it lacks. Nothing is stored."""
         listed, unmatched = await service.run(service.checklist, await checklist.read())
         return {"species": int(listed.sum()), "unmatched": unmatched}
@@ -54,7 +67,10 @@ def native_routes(service: Service) -> APIRouter:
     ) -> dict[str, int | list[Species]]:
         """Searches the model's species."""
         found = service.search(q)
-        return {"total": len(found), "species": [Species(**service.species(label)) for label in found[offset : offset + limit]]}
+        return {
+            "total": len(found),
+            "species": [Species(**service.species(label)) for label in found[offset : offset + limit]],
+        }
 
     @routes.get("/v1/references/{token}", response_class=Response)
     async def reference(token: str) -> Response:

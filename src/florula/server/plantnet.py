@@ -29,7 +29,9 @@ def _result(candidate: Candidate, base: str | None) -> dict[str, Any]:
     result = {"score": round(candidate.probability, 5), "species": species, "gbif": {"id": ""}, "powo": {"id": ""}}
     if base is not None:
         credit = {"organ": "other", "author": "", "license": "", "date": {"timestamp": 0, "string": ""}}
-        result["images"] = [credit | {"citation": r.name, "url": dict.fromkeys("oms", base + r.url)} for r in candidate.references]
+        result["images"] = [
+            credit | {"citation": r.name, "url": dict.fromkeys("oms", base + r.url)} for r in candidate.references
+        ]
     return result
 
 
@@ -56,7 +58,14 @@ def plantnet_routes(service: Service) -> APIRouter:
         ids = [hashlib.md5(photo, usedforsecurity=False).hexdigest() for photo in photos]
         base = str(request.base_url).rstrip("/") if related else None
         return {
-            "query": {"project": project, "images": ids, "organs": tags, "includeRelatedImages": related, "noReject": no_reject, "type": None},
+            "query": {
+                "project": project,
+                "images": ids,
+                "organs": tags,
+                "includeRelatedImages": related,
+                "noReject": no_reject,
+                "type": None,
+            },
             "predictedOrgans": [  # Florula predicts no organs, so it repeats the caller's tags
                 {"image": id_, "filename": image.filename, "organ": tag, "score": float(tag != "auto")}
                 for id_, image, tag in zip(ids, images, tags, strict=True)
@@ -81,7 +90,9 @@ def plantnet_routes(service: Service) -> APIRouter:
     @routes.get("/projects")
     async def projects() -> list[dict[str, Any]]:
         """The one project that this server has."""
-        return [{"id": "all", "title": "Florula", "description": f"Model {service.model.id}", "speciesCount": labels.height}]
+        return [
+            {"id": "all", "title": "Florula", "description": f"Model {service.model.id}", "speciesCount": labels.height}
+        ]
 
     @routes.get("/species")
     @routes.get("/projects/{project}/species", include_in_schema=False)
@@ -94,7 +105,10 @@ def plantnet_routes(service: Service) -> APIRouter:
         rows = labels.with_row_index().filter(labels["species"].str.starts_with(prefix))
         first = min((page - 1) * page_size, rows.height)
         return [
-            {"id": row["class_id"] or str(row["index"]), "commonNames": [row["common_name"]] if row["common_name"] else []}
+            {
+                "id": row["class_id"] or str(row["index"]),
+                "commonNames": [row["common_name"]] if row["common_name"] else [],
+            }
             | _taxon(row["species"], row["genus"] is not None)
             for row in rows.slice(first, min(page_size, rows.height)).iter_rows(named=True)
         ]

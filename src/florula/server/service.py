@@ -85,12 +85,16 @@ class Service:
 
     def thumbnail(self, token: str) -> bytes | None:
         row = token.partition("-")[0]
-        is_signed = row.isdecimal() and len(row) < 10 and hmac.compare_digest(token.encode(), self.token(int(row)).encode())
+        is_signed = (
+            row.isdecimal() and len(row) < 10 and hmac.compare_digest(token.encode(), self.token(int(row)).encode())
+        )
         return self.references.table["thumbnail"][int(row)] if is_signed else None
 
     def species(self, label: int, query: np.ndarray | None = None) -> dict[str, Any]:
         names = self.references.table["name"]
-        references = [{"name": names[row], "url": f"/v1/references/{self.token(row)}"} for row in self.references.of(label, query)]
+        references = [
+            {"name": names[row], "url": f"/v1/references/{self.token(row)}"} for row in self.references.of(label, query)
+        ]
         return self.identifier.labels.table.row(label, named=True) | {"references": references}
 
     def search(self, text: str) -> list[int]:
@@ -106,7 +110,9 @@ class Service:
             raise FlorulaError(f"A checklist may hold at most {limits.MAX_CHECKLIST_BYTES // 1_000_000} MB.")
         return match_checklist(read_checklist(content), self.identifier.labels)
 
-    def _identify(self, photos: Sequence[bytes], organs: Sequence[str], question: Question, checklist: bytes) -> Identification:
+    def _identify(
+        self, photos: Sequence[bytes], organs: Sequence[str], question: Question, checklist: bytes
+    ) -> Identification:
         if checklist:
             question = replace(question, listed=self.checklist(checklist)[0])
         tags = [ORGANS.get(organ) for organ in organs]
@@ -120,7 +126,9 @@ class Service:
             Candidate(**self.species(label, query), probability=round(share, 6))
             for label, share in zip(decisions.candidates[0].tolist(), decisions.shares[0].tolist(), strict=True)
         ]
-        return Identification(**answer._asdict(), familiar=bool(decisions.is_familiar[0]), candidates=candidates, model=self.model.id)
+        return Identification(
+            **answer._asdict(), familiar=bool(decisions.is_familiar[0]), candidates=candidates, model=self.model.id
+        )
 
     async def identify(
         self, images: Sequence[UploadFile], organs: Sequence[str], question: Question, checklist: bytes = b""

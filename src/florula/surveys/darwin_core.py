@@ -10,14 +10,18 @@ from florula.version import __version__
 
 
 def darwin_core(results: pl.DataFrame, labels: Labels) -> pl.DataFrame:
-    """An observation with no answer keeps its row, with no name. The input's other columns follow, unless they clash."""
+    """An observation with no answer keeps its row, with no name. The input's other columns follow."""
     answer, rank = pl.col("answer"), pl.col("answer_rank")
     species = labels.table.unique("species", keep="first")
     genus = answer.replace_strict(species["species"], species["genus"], default=None, return_dtype=pl.String)
     is_infraspecific = answer.str.extract(r" (subsp|ssp|var|f)\. [a-z]").replace_strict(
-        {"subsp": "subspecies", "ssp": "subspecies", "var": "variety", "f": "form"}, default=None, return_dtype=pl.String
+        {"subsp": "subspecies", "ssp": "subspecies", "var": "variety", "f": "form"},
+        default=None,
+        return_dtype=pl.String,
     )
-    guess = pl.format("Not identified; the best match is {} at probability {}.", "species_1", pl.col("probability_1").round(3))
+    guess = pl.format(
+        "Not identified; the best match is {} at probability {}.", "species_1", pl.col("probability_1").round(3)
+    )
     remarks = [pl.coalesce(pl.format("Probability {}.", pl.col("answer_probability").round(3)), guess), "note", "error"]
     terms = results.select(
         occurrenceID="observation",

@@ -21,7 +21,9 @@ class ContactSheet:
         shown = results[:, : results.columns.index("similar_references") + 1].hstack([places["shown"]])
         both = shown if self._kept is None else pl.concat([self._kept, shown])
         # An unfamiliar photo can have a high probability, so the kind of answer comes before it.
-        kind = pl.coalesce("answer_rank", "status").replace_strict({"error": 0, "unknown": 1, "family": 2, "genus": 3, "species": 4})
+        kind = pl.coalesce("answer_rank", "status").replace_strict(
+            {"error": 0, "unknown": 1, "family": 2, "genus": 3, "species": 4}
+        )
         self._kept = both.sort(kind, "probability_1", maintain_order=True).head(MOST_CARDS)
         self._statuses.append(results.select(pl.coalesce("answer_rank", "status").alias("kind")).to_series())
 
@@ -35,6 +37,13 @@ class ContactSheet:
         for row in self._kept.iter_rows(named=True):
             likest = thumbnails.get((row["species_1"], (row["similar_references"] or "").partition("|")[0]))
             candidates = [(row[f"species_{n}"], row[f"probability_{n}"]) for n in (1, 2, 3) if row.get(f"species_{n}")]
-            cards.append(row | {"images": [next(images) for _ in row["shown"]], "reference": picture(likest), "candidates": candidates})
+            cards.append(
+                row
+                | {
+                    "images": [next(images) for _ in row["shown"]],
+                    "reference": picture(likest),
+                    "candidates": candidates,
+                }
+            )
         counts = dict(pl.concat(self._statuses).value_counts().iter_rows())
         return render("sheet.html", title="Contact sheet", cards=cards, counts=counts, model=self._model.manifest["id"])

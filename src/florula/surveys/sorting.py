@@ -42,14 +42,18 @@ class Sorter:
 
     def take(self, results: pl.DataFrame, photos: pl.DataFrame) -> None:
         """`photos` are the rows of the catalog behind `results`."""
-        for row, (_, rows) in zip(results.iter_rows(named=True), photos.group_by("group", maintain_order=True), strict=True):
+        for row, (_, rows) in zip(
+            results.iter_rows(named=True), photos.group_by("group", maintain_order=True), strict=True
+        ):
             readable = rows.filter(pl.col("error").is_null())
             if not readable.height:
                 continue
             folder = self._folder if row["answer_rank"] == "species" else self._folder / REVIEW_FOLDER
             folder /= folder_for(row["answer"] or "unknown")
             if readable.height > 1:  # so that `add` reads them as one observation
-                folder = self._free(folder / legal_name(f"observation {Path(row['observation']).name or row['observation']}"))
+                folder = self._free(
+                    folder / legal_name(f"observation {Path(row['observation']).name or row['observation']}")
+                )
             folder.mkdir(parents=True, exist_ok=True)
             for source, path in zip(self._catalog.sources(readable), readable["path"], strict=True):
                 self._copy(source, path.replace("\\", "/").rpartition("/")[2], folder)

@@ -14,11 +14,15 @@ class Summary:
 
     def take(self, results: pl.DataFrame, photos: pl.DataFrame) -> None:
         """The site is the table's `site` value, or else the photo's folder."""
-        columns = [name for name in photos.columns if name.startswith(CARRIED) and fold(name.removeprefix(CARRIED)) == "site"]
+        columns = [
+            name for name in photos.columns if name.startswith(CARRIED) and fold(name.removeprefix(CARRIED)) == "site"
+        ]
         folder = pl.col("path").str.extract(r"^(.+)[/\\]").fill_null(".").first()
         site = pl.coalesce(*(pl.col(name).drop_nulls().first() for name in columns), folder)
         sites = photos.group_by("group", maintain_order=True).agg(site=site, photos=pl.len()).drop("group")
-        answers = results.select("status", "family", "common_name", taxon="answer", rank="answer_rank", best_probability="answer_probability")
+        answers = results.select(
+            "status", "family", "common_name", taxon="answer", rank="answer_rank", best_probability="answer_probability"
+        )
         self._parts.append(self._counted(sites.hstack(answers).with_columns(observations=1)))
 
     @staticmethod

@@ -73,5 +73,7 @@ def match_checklist(names: list[str], labels: Labels, whose: str = "the model") 
 def listed_species(names: list[str], labels: Labels, whose: str = "the model") -> NDArray[np.bool_]:
     listed, unmatched = match_checklist(names, labels, whose)
     if unmatched:
-        log.warning("%d names of the checklist are not in %s: %s.", len(unmatched), whose, some(unmatched, len(unmatched), 20))
+        log.warning(
+            "%d names of the checklist are not in %s: %s.", len(unmatched), whose, some(unmatched, len(unmatched), 20)
+        )
     return listed

@@ -71,7 +71,9 @@ class Labels:
     @cached_property
     def _higher_taxa(self) -> dict[str, pl.DataFrame]:
         family = pl.col("family").drop_nulls()
-        genera = self.table.drop_nulls("genus").group_by("genus").agg(pl.when(family.n_unique() == 1).then(family.first()))
+        genera = (
+            self.table.drop_nulls("genus").group_by("genus").agg(pl.when(family.n_unique() == 1).then(family.first()))
+        )
         return {"genus": genera.sort("genus"), "family": self.table.select(family.unique().sort())}
 
     def taxa(self, rank: str) -> pl.DataFrame:

@@ -70,7 +70,9 @@ class Reference:
         rows = rows.with_columns(species=names_in(table, found))
         rows = rows.join(read_names(rows["species"]), on="species", how="left", maintain_order="left")
         bare = pl.col("species").str.extract(r"^([A-Z][a-z]+)$")
-        rows = rows.with_columns(genus=pl.coalesce("genus", "parsed_genus", bare)).with_columns(pl.col(RANKS).str.to_titlecase())
+        rows = rows.with_columns(genus=pl.coalesce("genus", "parsed_genus", bare)).with_columns(
+            pl.col(RANKS).str.to_titlecase()
+        )
 
         names = rows.drop_nulls("species")
         pairs = list(names.drop_nulls("accepted_name").select("species", "accepted_name").iter_rows())
@@ -81,7 +83,11 @@ class Reference:
             meanings[parse_name(synonym).key][parse_name(name).key] = name
         in_use = set(names.filter(pl.col("accepted_name").is_null())["key"])
         # A name that is also accepted, or that stands for several species, says nothing for sure.
-        accepted = {key: next(iter(of.values())) for key, of in meanings.items() if len(of) == 1 and key not in in_use and key not in of}
+        accepted = {
+            key: next(iter(of.values()))
+            for key, of in meanings.items()
+            if len(of) == 1 and key not in in_use and key not in of
+        }
         species = names.group_by("key", maintain_order=True).agg(pl.col(DETAILS).drop_nulls().first())
         genera = rows.drop_nulls("genus").group_by("genus").agg(pl.col(RANKS[1:]).drop_nulls().first())
         return cls(species, genera, accepted)
@@ -94,7 +100,7 @@ class Reference:
         spellings = defaultdict(list)
         for name, key in read_names(species).select("species", "key").iter_rows():
             spellings[self._accepted_key(key)].append((key, name))
-        renamed = {}
+        renamed: dict[str, str] = {}
         for accepted, found in spellings.items():
             key, name = next((pair for pair in found if pair[0] == accepted), found[0])
             renamed |= {other: name for other_key, other in found if other_key != key}
@@ -104,10 +110,14 @@ class Reference:
 
     def completed(self, labels: Labels) -> Labels:
         table = labels.table.with_columns(accepted=pl.Series([self._accepted_key(key) for key in labels.table["key"]]))
-        for source, ours, theirs in ((self.species, "key", "key"), (self.species, "accepted", "key"), (self.genera, "genus", "genus")):
+        for source, ours, theirs in (
+            (self.species, "key", "key"),
+            (self.species, "accepted", "key"),
+            (self.genera, "genus", "genus"),
+        ):
             known = table.select(pl.col(ours).alias(theirs)).join(source, on=theirs, how="left", maintain_order="left")
             table = table.with_columns(pl.col(name).fill_null(known[name]) for name in DETAILS if name in known.columns)
-        other_names = defaultdict(set)
+        other_names: dict[str, set[str]] = defaultdict(set)
         for key in self.accepted:
             other_names[self._accepted_key(key)] |= {key, self._accepted_key(key)}
         synonyms = [

@@ -5,13 +5,15 @@ The GBIF parser takes any two words for a binomial, and would find the genus "Pi
 
 import re
 
-_GENUS_ENDING = re.compile(r"([aeio]|um|[aeiouynp]s|[aeiouyn]x|[oae]n|[ea]r)$")
+_GENUS_ENDING = re.compile(r"([aeio]|um|[aeiouynp]s|[aeiouyn]x|[oae]n|[ea]r|^manihot|^marah|^sabal|^triglochin)$")
 _EPITHET_ENDING = re.compile(r"([aeiou]|[ua]m|[aeiouynpr]s|[aeiouyn]x|[oae]n|[aeou]r)$")
+_EVERYDAY_ENDING = re.compile(r"(flower|tongue|grass|vine|rue|pear|cress|plume|lettuce|jasmine|chickens|eous)$")
 
 # Everyday words with endings that Latin also has. Words that are themselves genera are left out.
 _EVERYDAY = frozenset(
     """
-    african alaska alpine american andean apache apple arizona asian australian autumn balsam banana barbados
+    african alaska alpine american andean apache apple arizona asian australian aspen autumn
+    balsam banana barbados
     bean beaver bermuda bitter blue bottle breeches broom brown bulbous butter cabbage california californian
     canada canadian canyon cape catalina cedar celandine china chinese chocolate climber clover
     coffee colorado columbine common cone copper coyote cranes creeper cress cucumber cypress daisies dakota
@@ -28,7 +30,7 @@ _EVERYDAY = frozenset(
     rose roses rue russian sage samples san santa saxifrage scotch sea seaside sedge sedges shade shasta shore
     siberian sierra silver site sitka slender smoke snake sour spice spider spike spruce spurge stone sugar
     summer sunflower sycamore tea texas the thistle three thyme tiger tomato trees tree true tuberous two
-    umbrella valerian verge vine virginia water white wine winter woods yerba
+    umbrella valerian verge vine virginia water white wine winter woods yerba pea candle
     """.split()  # noqa: SIM905
 )
 # Genera that also end an English name, as in "Douglas iris" or "common yucca", need no entry: the first
@@ -36,13 +38,13 @@ _EVERYDAY = frozenset(
 
 
 def is_everyday(word: str) -> bool:
-    return word.casefold() in _EVERYDAY
+    return word.casefold() in _EVERYDAY or _EVERYDAY_ENDING.search(word.casefold()) is not None
 
 
 def looks_latin(genus: str, epithet: str) -> bool:
     genus, epithet = genus.casefold(), epithet.casefold()
     return (
-        not (genus in _EVERYDAY or epithet in _EVERYDAY)
+        not (is_everyday(genus) or is_everyday(epithet))
         and _GENUS_ENDING.search(genus) is not None
         and _EPITHET_ENDING.search(epithet) is not None
     )

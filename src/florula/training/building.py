@@ -54,7 +54,9 @@ def _earlier_model(recipe: Recipe) -> tuple[ModelFolder | None, Recipe]:
         return None, recipe
     earlier = ModelFolder.open(Path(path))
     network = earlier.identifier.members[0].encoder.bundle.network
-    return earlier, recipe.changed(start_from=path, backbone=network.backbone, size=network.size, pooling=network.pooling)
+    return earlier, recipe.changed(
+        start_from=path, backbone=network.backbone, size=network.size, pooling=network.pooling
+    )
 
 
 def build_from_splits(learned: Catalog, given: Catalog, recipe: Recipe, workshop: Workshop) -> Trained:
@@ -89,7 +91,9 @@ def build_model(catalog: Catalog, recipe: Recipe, taxonomy: Reference | None, wo
     if taxonomy:  # before training, since the ranks may have heads of their own
         labels = taxonomy.completed(Labels.from_rows(catalog.frame))
         known = labels.table[labels.index_of(catalog.frame)]
-        catalog = catalog.with_frame(catalog.frame.with_columns(pl.col(name).fill_null(known[name]) for name in DETAILS))
+        catalog = catalog.with_frame(
+            catalog.frame.with_columns(pl.col(name).fill_null(known[name]) for name in DETAILS)
+        )
     with forgotten_if_refused(workshop):
         claim(workshop, "data", data_of(catalog))
         trained = build_from_splits(*training_splits(catalog), recipe, workshop)
@@ -97,5 +101,7 @@ def build_model(catalog: Catalog, recipe: Recipe, taxonomy: Reference | None, wo
     if taxonomy:
         identifier = replace(identifier, labels=taxonomy.completed(identifier.labels))
     budget = recipe.reference_photos, recipe.reference_megabytes
-    references = cluster.on_main(lambda: choose_references(identifier, trained.memory, catalog, References.none(), *budget, workshop.compute))
+    references = cluster.on_main(
+        lambda: choose_references(identifier, trained.memory, catalog, References.none(), *budget, workshop.compute)
+    )
     return replace(trained, identifier=identifier, references=references)

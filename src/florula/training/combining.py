@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -63,7 +64,7 @@ def _likelihoods(parts: Sequence[Identifier], whole: Identifier, scored: Scored)
 
 
 def _inherited(models: Sequence[Identifier], weights: Floats) -> Calibration:
-    """With no data to fit on: the mean of the models' own calibrated probabilities, and the most cautious of the rest."""
+    """With no data to fit on: the mean of the models' own calibrated probabilities."""
     calibrations = [model.calibration for model in models]
     gates = [None if c.familiar is None else c.familiar * c.sharpness for c in calibrations]
     return Calibration(
@@ -99,12 +100,18 @@ def combine_models(
     identifier, parts = ensemble(weights)
     is_fitted = validation is not None and given is None
     if validation is not None and is_fitted:
-        found = measure(identifier, validation, memory.photos.clear(), compute, lambda s: _likelihoods(parts, identifier, s))
+        found = measure(
+            identifier, validation, memory.photos.clear(), compute, lambda s: _likelihoods(parts, identifier, s)
+        )
         weights = fit_weights(np.concatenate(found.extracts))
         log.info("Fitted weights: %s.", ", ".join(f"{weight:.3f}" for weight in weights))
         identifier, _ = ensemble(weights)
 
-    facts = {"photos": memory.photos.height, "observations": memory.photos["plant"].n_unique(), "estimate": None}
+    facts: dict[str, Any] = {
+        "photos": memory.photos.height,
+        "observations": memory.photos["plant"].n_unique(),
+        "estimate": None,
+    }
     if validation is not None:
         identifier, facts = assess(identifier, replace(memory, recalls={}), validation, compute)
         if is_fitted:

@@ -80,14 +80,18 @@ def _edited(flora: _Flora, rename: Mapping[str, str], remove: Sequence[str]) -> 
     for index, new in renamed.items():
         if not parse_name(new).is_species:
             raise FlorulaError(f"--rename: '{new}' names no species. Use --remove to drop one.")
-        old = labels.table.row(index, named=True)
-        table = Labels.from_rows(conform(labels.table[index].with_columns(species=pl.lit(new), genus=None))).table
-        tables.append(Labels(table.with_columns(synonyms=pl.lit("|".join(filter(None, [old["key"], old["synonyms"]]))))))
+        tables.append(Labels.from_rows(conform(labels.table[index].with_columns(species=pl.lit(new), genus=None))))
     new_labels, places = united(tables)
     new_index = np.full(len(labels), -1)
     new_index[[*staying, *renamed]] = np.concatenate(places)
     new_index[list(removed)] = -1
-    return flora.relabelled(new_labels, new_index)
+    synonyms = new_labels.table["synonyms"].to_list()
+    for index in renamed.keys() - removed:
+        known = [synonyms[new_index[index]], *labels.table.select("key", "synonyms").row(index)]
+        synonyms[new_index[index]] = "|".join(filter(None, known))
+    return flora.relabelled(
+        Labels(new_labels.table.with_columns(synonyms=pl.Series(synonyms, dtype=pl.String))), new_index
+    )
 
 
 def _digest(source: Source) -> bytes | None:
@@ -108,7 +112,9 @@ def _with_new_photos(flora: _Flora, photos: pl.DataFrame, spills: Mapping[int, S
     old_plants = old["plant"].to_numpy()
     offset = int(old_plants.max(initial=-1)) + 1
     links = np.stack([old_plants[remembered.rows], offset + found[: len(remembered.rows)]], axis=1)
-    plants = components(offset + len(found), links)[np.concatenate([old_plants, offset + found[len(remembered.rows) :]])]
+    plants = components(offset + len(found), links)[
+        np.concatenate([old_plants, offset + found[len(remembered.rows) :]])
+    ]
 
     recalls = {}
     for index, recall in flora.memory.recalls.items():
@@ -117,7 +123,9 @@ def _with_new_photos(flora: _Flora, photos: pl.DataFrame, spills: Mapping[int, S
         available = np.concatenate([recall.rows, old.height + np.arange(photos.height)])
         kept = rows_to_keep(plants[available])
         weights = np.concatenate([recall.weights, ones])
-        recalls[index] = Recall(recall.rule, recall.statistics, weights, available[kept], _Joined(recall.vectors, vectors)[kept])
+        recalls[index] = Recall(
+            recall.rule, recall.statistics, weights, available[kept], _Joined(recall.vectors, vectors)[kept]
+        )
     return replace(flora, memory=Memory(everything.with_columns(plant=plants), recalls))
 
 
@@ -154,7 +162,9 @@ def _grown(flora: _Flora, folder: ModelFolder, catalog: Catalog, workshop: Works
     flora = flora.relabelled(labels, places[0])
     sources = (source for rows in catalog.frame.iter_slices(8192) for source in catalog.sources(rows))
     digests = pl.Series(list(ordered_map(_digest, sources, cores())), dtype=pl.Binary)
-    given = catalog.frame.with_columns(digest=digests, label=labels.index_of(catalog.frame)).filter(pl.col("label") >= 0)
+    given = catalog.frame.with_columns(digest=digests, label=labels.index_of(catalog.frame)).filter(
+        pl.col("label") >= 0
+    )
     unlearned = given.join(flora.memory.photos, on=["digest", "label"], how="anti", maintain_order="left")
     if unlearned.height < given.height:
         log.info("%d photos are already learned.", given.height - unlearned.height)
@@ -181,7 +191,9 @@ def _without_empty_species(flora: _Flora, before: Labels) -> _Flora:
             log.warning("%s: %s.", verb, some(names.filter(rows), int(rows.sum()), 20))
     if has_photos.sum() < 2:
         raise FlorulaError("That would leave fewer than two species, and an identifier needs at least two.")
-    return flora.relabelled(Labels(flora.labels.table.filter(has_photos)), np.where(has_photos, np.cumsum(has_photos) - 1, -1))
+    return flora.relabelled(
+        Labels(flora.labels.table.filter(has_photos)), np.where(has_photos, np.cumsum(has_photos) - 1, -1)
+    )
 
 
 def grow_model(
@@ -198,7 +210,9 @@ def grow_model(
             "This model has a trained softmax head, which cannot grow. Build a dictionary on its network, which can: "
             f"florula train DATA -o NEW --set start_from={folder.path}"
         )
-    memory = replace(memory, photos=conform(memory.photos).select(REACHABLE).hstack(memory.photos.select(*PHOTO_SCHEMA)))
+    memory = replace(
+        memory, photos=conform(memory.photos).select(REACHABLE).hstack(memory.photos.select(*PHOTO_SCHEMA))
+    )
     flora = _edited(_Flora(identifier.labels, memory, folder.references), rename, remove)
     learned, validation, before = Catalog(conform(pl.DataFrame()).clear(), []), None, flora.labels
     if catalog is not None:
@@ -208,11 +222,28 @@ def grow_model(
 
     labels = taxonomy.completed(flora.labels) if taxonomy else flora.labels
     recalls = flora.memory.recalls
-    members = [refitted(member, recalls[n].rule, recalls[n].statistics, labels) for n, member in enumerate(identifier.members)]
+    members = [
+        refitted(member, recalls[n].rule, recalls[n].statistics, labels) for n, member in enumerate(identifier.members)
+    ]
     settings = tomllib.loads(folder.recipe())
-    recipe = Recipe(**{key: settings[key] for key in ("folds", "seed", "reference_photos", "reference_megabytes") if key in settings})
-    grown, facts = assess(replace(identifier, labels=labels, members=members), flora.memory, validation, workshop.compute, recipe.folds, recipe.seed)
+    recipe = Recipe(
+        **{
+            key: settings[key]
+            for key in ("folds", "seed", "reference_photos", "reference_megabytes")
+            if key in settings
+        }
+    )
+    grown, facts = assess(
+        replace(identifier, labels=labels, members=members),
+        flora.memory,
+        validation,
+        workshop.compute,
+        recipe.folds,
+        recipe.seed,
+    )
     budget = recipe.reference_photos, recipe.reference_megabytes
-    references = cluster.on_main(lambda: choose_references(grown, flora.memory, learned, flora.references, *budget, workshop.compute))
+    references = cluster.on_main(
+        lambda: choose_references(grown, flora.memory, learned, flora.references, *budget, workshop.compute)
+    )
     facts = folder.manifest["training"] | facts | {"grown_from": identifier.id}
     return Trained(grown, flora.memory, folder.recipe(), facts, references=references)

@@ -83,10 +83,17 @@ def _survey(catalog: Catalog, results: Iterable[Embedded], title: str, strict: b
 
 def inspect_catalog(catalog: Catalog) -> pl.DataFrame:
     """Decodes every photo, without a network."""
-    return _survey(catalog, ordered_map(lambda source: inspect_photo(source)[0], _my_sources(catalog), cores()), "Reading", strict=True)
+    return _survey(
+        catalog,
+        ordered_map(lambda source: inspect_photo(source)[0], _my_sources(catalog), cores()),
+        "Reading",
+        strict=True,
+    )
 
 
-def embed_catalog(catalog: Catalog, encoder: Encoder, workshop: Workshop, strict: bool = True) -> tuple[pl.DataFrame, Spill]:
+def embed_catalog(
+    catalog: Catalog, encoder: Encoder, workshop: Workshop, strict: bool = True
+) -> tuple[pl.DataFrame, Spill]:
     """Each photo's embedding is the mean over its views; that of an unreadable one is zero."""
     width = encoder.bundle.network.width
     path = workshop.stage.scratch / f"{encoder.key}-{cluster.rank()}.embeddings"
@@ -95,7 +102,9 @@ def embed_catalog(catalog: Catalog, encoder: Encoder, workshop: Workshop, strict
         with path.open("wb") as file:
             for result in encoder.embed(_my_sources(catalog), workshop.compute, len(catalog) // cluster.size()):
                 vector = np.zeros((1, width), np.float16) if result.vector is None else result.vector
-                file.write(vector if len(vector) == 1 else vector.mean(axis=0, dtype=np.float32).astype(np.float16))
+                file.write(
+                    (vector if len(vector) == 1 else vector.mean(axis=0, dtype=np.float32).astype(np.float16)).tobytes()
+                )
                 yield result
 
     photos = _survey(catalog, results(), "Learning", strict)
@@ -139,7 +148,9 @@ def _cleaned(photos: pl.DataFrame, recipe: Recipe) -> pl.DataFrame:
     return kept
 
 
-def prepared(surveyed: pl.DataFrame, spill: Spill | None, seen: pl.Series, recipe: Recipe) -> tuple[Labels, pl.DataFrame]:
+def prepared(
+    surveyed: pl.DataFrame, spill: Spill | None, seen: pl.Series, recipe: Recipe
+) -> tuple[Labels, pl.DataFrame]:
     """The label table, and the photos to learn with their `label`, `plant` and `tuned_on`."""
     labels, photos = label_photos(_cleaned(readable(surveyed), recipe))
     labels.report_spellings(photos["species"])

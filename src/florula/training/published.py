@@ -42,9 +42,15 @@ STARTER_CALIBRATION = Calibration(sharpness=1.0, doubt=0.0, familiar=-0.2, obser
 """Fitted by benchmarks/starter.py on training photos, most of them of species that the starter lacks."""
 
 _PLANT_SYNSETS = ("n11530000", "n13254000")  # WordNet's noun.plant file
-_FUNGUS_SYNSETS = ("n12960211", "n13083023")
+_FUNGUS_SYNSETS = ("n12963000", "n13083023")
+_SLUR = re.compile(r"negro|nigg|kaff?ir|squaw|hottentot|\bjew", re.IGNORECASE)  # in some old plant names
 _HEADINGS = Vocabulary(
-    {"species": (*NAME_SPELLINGS, "name"), "class_id": ("species_id",), "index": ("idx", "class_index"), **DETAIL_SPELLINGS}
+    {
+        "species": (*NAME_SPELLINGS, "name"),
+        "class_id": ("species_id",),
+        "index": ("idx", "class_index"),
+        **DETAIL_SPELLINGS,
+    }
 )
 
 
@@ -57,12 +63,20 @@ def _imagenet_plants(classes: int) -> pl.DataFrame | None:
     rows = []
     for index in range(classes):
         synset, lemmas = known.index_to_label_name(index), known.index_to_description(index).split(", ")
-        is_plant = _PLANT_SYNSETS[0] <= synset < _PLANT_SYNSETS[1] and not _FUNGUS_SYNSETS[0] <= synset < _FUNGUS_SYNSETS[1]
-        latin = [n for n in lemmas if is_plant and re.fullmatch(r"[A-Z][a-z]+( [a-z-]+){1,2}", n) and parse_name(n).genus]
+        is_plant = (
+            _PLANT_SYNSETS[0] <= synset < _PLANT_SYNSETS[1] and not _FUNGUS_SYNSETS[0] <= synset < _FUNGUS_SYNSETS[1]
+        )
+        latin = [
+            n for n in lemmas if is_plant and re.fullmatch(r"[A-Z][a-z]+( [a-z-]+){1,2}", n) and parse_name(n).genus
+        ]
         # WordNet gives everyday names first; the scientific one is the first of those that end the list.
-        trailing = [name for place, name in enumerate(lemmas) if all(other in latin for other in lemmas[place:])] or latin[-1:]
-        common = next((name for name in lemmas if name not in latin), None)
-        rows.append((trailing[0], common, "|".join(name.lower() for name in trailing[1:]) or None) if trailing else (None,) * 3)
+        trailing = [
+            name for place, name in enumerate(lemmas) if all(other in latin for other in lemmas[place:])
+        ] or latin[-1:]
+        common = next((name for name in lemmas if name not in latin and not _SLUR.search(name)), None)
+        rows.append(
+            (trailing[0], common, "|".join(name.lower() for name in trailing[1:]) or None) if trailing else (None,) * 3
+        )
     return pl.DataFrame(rows, dict.fromkeys(("species", "common_name", "synonyms"), pl.String), orient="row")
 
 
@@ -83,7 +97,9 @@ def _read_labels(path: Path) -> pl.DataFrame:
     found = _HEADINGS.match(table.columns[1:], str(path))
     if not found:
         return pl.DataFrame({"species": max(table[:, 1:], key=lambda cells: cells.str.contains("[A-Za-z]").sum())})
-    found.setdefault("species", found.get("class_id") or _HEADINGS.match(table.columns[1:], str(path), ["species"])["species"])
+    found.setdefault(
+        "species", found.get("class_id") or _HEADINGS.match(table.columns[1:], str(path), ["species"])["species"]
+    )
     rows = pl.DataFrame({ours: table[theirs] for ours, theirs in found.items()})
     return rows.sort(pl.col("index").cast(pl.Int64, strict=False)) if "index" in found else rows
 
@@ -110,7 +126,9 @@ def _assemble(name: str, wanted: Backbone, bundle: Bundle, view: View, labels_fi
 
     layer = load_backbone(wanted, keep_classifier=True).body.get_classifier()
     if not isinstance(layer, torch.nn.Linear | torch.nn.Conv2d) or layer.weight[0].numel() != bundle.network.width:
-        raise FlorulaError(f"{name} has no plain linear classifier. Train on it instead: florula train --backbone {name}.")
+        raise FlorulaError(
+            f"{name} has no plain linear classifier. Train on it instead: florula train --backbone {name}."
+        )
     weight = layer.weight.detach().flatten(1).numpy()
     bias = np.zeros(len(weight), np.float32) if layer.bias is None else layer.bias.detach().numpy()
     given = _class_names(name, describe(name)[3], len(weight), labels_file)
@@ -121,7 +139,9 @@ def _assemble(name: str, wanted: Backbone, bundle: Bundle, view: View, labels_fi
     species = labels.index_of(rows)
     if "synonyms" in given.columns:
         known = dict(zip(species.tolist(), given["synonyms"], strict=True))
-        labels = Labels(labels.table.with_columns(synonyms=pl.Series([known[n] for n in range(len(labels))], dtype=pl.String)))
+        labels = Labels(
+            labels.table.with_columns(synonyms=pl.Series([known[n] for n in range(len(labels))], dtype=pl.String))
+        )
     species[species < 0] = len(labels)
     order = np.argsort(species, kind="stable")
     head = PublishedHead(weight[order], bias[order], np.searchsorted(species[order], np.arange(len(labels) + 1)))
@@ -149,7 +169,9 @@ def _view_of(name: str, home: Path) -> View:
 
 def published_model(name: str, labels: Path | None, photos: Callable[[View], Pixels | None]) -> ModelFolder:
     """Built in the cache on first use. `photos` may supply real ones, for an int8 graph."""
-    home = cache_folder() / "classifiers" / key_of(backbone_key(name), labels and backbone_key(str(labels)), __version__)
+    home = (
+        cache_folder() / "classifiers" / key_of(backbone_key(name), labels and backbone_key(str(labels)), __version__)
+    )
     view = _view_of(name, home)
     wanted = Backbone(name, view.size, "pooled")
     bundle = backbone_bundle(wanted, lambda: photos(view))

@@ -29,20 +29,20 @@ class Recipe(BaseModel):
 
     description: str = ""
 
-    backbone: str = "vit_base_patch14_dinov2.lvd142m"
+    backbone: str = "vit_base_patch14_reg4_dinov2.lvd142m"
     size: int = Field(224, ge=32, le=1024)
-    fit: Fit = "centre"
+    fit: Fit = "squash"
     zoom: float = Field(1.0, ge=0.2, le=1)
     ten_crop: float = Field(0.0, ge=0, le=1)
-    pooling: Pooling = "tokens"
+    pooling: Pooling = "lean"
     weights: str = "pretrained"
     start_from: str = ""
     precision: Literal["int8", "float"] = "int8"
 
     head: Literal["whitened", "inverse-distance", "softmax"] = "whitened"
     shrinkage: float = Field(0.4, ge=0.01, le=1)
-    genus_pull: float = Field(0.5, ge=0, le=5)
-    rarity: float = Field(0.2, ge=0, le=5)
+    genus_pull: float = Field(1.0, ge=0, le=5)
+    rarity: float = Field(0.3, ge=0, le=5)
     power: float = Field(5, gt=0, le=100)
     dictionary_photos: int = Field(0, ge=0)
     dictionary_sources: Annotated[tuple[str, ...], _LISTED] = ()
@@ -108,7 +108,13 @@ class Recipe(BaseModel):
 
     @property
     def rule(self) -> DictionaryRule:
-        return DictionaryRule("whitened" if self.head == "whitened" else "inverse-distance", self.shrinkage, self.power, self.genus_pull, self.rarity)
+        return DictionaryRule(
+            "whitened" if self.head == "whitened" else "inverse-distance",
+            self.shrinkage,
+            self.power,
+            self.genus_pull,
+            self.rarity,
+        )
 
     def changed(self, **settings: Any) -> "Recipe":
         return validated({**self.model_dump(), **settings}, "The settings")
@@ -118,7 +124,9 @@ class Recipe(BaseModel):
 
     def portable(self) -> "Recipe":
         """With local files known by name alone, for a model folder that will travel."""
-        paths = {key: Path(getattr(self, key).removeprefix("local-dir:")) for key in ("backbone", "weights", "start_from")}
+        paths = {
+            key: Path(getattr(self, key).removeprefix("local-dir:")) for key in ("backbone", "weights", "start_from")
+        }
         names = {key: path.resolve().name for key, path in paths.items() if getattr(self, key) and path.exists()}
         return self.model_copy(update=names | {"tensorboard": ""})
 

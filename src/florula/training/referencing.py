@@ -42,11 +42,15 @@ def _wanted(memory: Memory, kept: References, each: int, most: int) -> Iterator[
     species = photos.group_by("label").agg(pl.col("row").head(_CANDIDATES), pl.col("count").first())
     for label, rows, _ in species.sort("count", "label", descending=[True, False]).head(most).iter_rows():
         have = len(kept.of(label))
-        order = most_representative(recall.vectors_of(np.array(rows))[:, 0], each - have) if recall else range(each - have)
+        order = (
+            most_representative(recall.vectors_of(np.array(rows))[:, 0], each - have) if recall else range(each - have)
+        )
         yield from ((rows[index], have + place) for place, index in enumerate(order) if index < len(rows))
 
 
-def _embeddings(identifier: Identifier, memory: Memory, rows: Indices, catalog: Catalog, compute: Compute) -> list[bytes | None]:
+def _embeddings(
+    identifier: Identifier, memory: Memory, rows: Indices, catalog: Catalog, compute: Compute
+) -> list[bytes | None]:
     first = identifier.members[0]
     if 0 in memory.recalls:
         vectors: list[np.ndarray | None] = list(memory.recalls[0].vectors_of(rows))
@@ -68,11 +72,19 @@ def within_budget(table: pl.DataFrame, each: int, megabytes: float) -> Reference
 
 
 def choose_references(
-    identifier: Identifier, memory: Memory, catalog: Catalog, kept: References, each: int, megabytes: float, compute: Compute
+    identifier: Identifier,
+    memory: Memory,
+    catalog: Catalog,
+    kept: References,
+    each: int,
+    megabytes: float,
+    compute: Compute,
 ) -> References:
     """Adds to `kept` from those photos of the memory that `catalog` can still reach."""
     most = int(megabytes * 1e6 / _TYPICAL_BYTES) + 1
-    rows = np.array([row for row, _ in sorted(_wanted(memory, kept, each, most), key=lambda pair: pair[1])][:most], np.int64)
+    rows = np.array(
+        [row for row, _ in sorted(_wanted(memory, kept, each, most), key=lambda pair: pair[1])][:most], np.int64
+    )
     photos = memory.photos[rows]
     fresh = photos.select(
         "label",

@@ -92,8 +92,8 @@ def _trial(catalog: Catalog, recipe: Recipe, workshop: Workshop) -> dict[str, fl
     record = folder.with_suffix(".json")
     if cluster.on_main(record.exists):
         return json.loads(record.read_bytes())
-    sides = (catalog.with_frame(catalog.frame.filter(is_held=side)) for side in (False, True))
-    trained = build_from_splits(*sides, recipe, replace(workshop, stage=Stage(folder, folder / "draft")))  # type: ignore[call-arg, misc]
+    learned, held = (catalog.with_frame(catalog.frame.filter(is_held=side)) for side in (False, True))
+    trained = build_from_splits(learned, held, recipe, replace(workshop, stage=Stage(folder, folder / "draft")))
     scores = {metric: trained.facts["estimate"][metric] for metric in METRICS}
     cluster.gather(None)
     if cluster.is_main():
@@ -111,13 +111,18 @@ def run_sweep(catalog: Catalog, plan: Plan, recipe: Recipe, workshop: Workshop) 
         whole = _split(catalog, plan, recipe)
         firsts = whole.with_frame(whole.frame.filter("is_first"))
         for number, phase in enumerate(plan.phase, 1):
-            trials, found = list(grid(phase)), []
+            trials = list(grid(phase))
+            found: list[dict[str, Any]] = []
             for trial in trials:
                 described = ", ".join(f"{key}={value}" for key, value in trial.items())
                 log.info("Phase %d, trial %d of %d: %s", number, len(found) + 1, len(trials), described)
-                found.append({"phase": str(number), "settings": described, **_trial(firsts, recipe.changed(**trial), workshop)})
+                found.append(
+                    {"phase": str(number), "settings": described, **_trial(firsts, recipe.changed(**trial), workshop)}
+                )
             best = max(range(len(found)), key=lambda index: found[index][plan.metric])
             rows += [row | {"winner": index == best} for index, row in enumerate(found)]
             recipe = recipe.changed(**trials[best])
-        rows.append({"phase": "all species", "settings": "the winner", **_trial(whole, recipe, workshop), "winner": True})
+        rows.append(
+            {"phase": "all species", "settings": "the winner", **_trial(whole, recipe, workshop), "winner": True}
+        )
     return Sweep(pl.DataFrame(rows), recipe.to_toml())

@@ -64,7 +64,9 @@ class _Job:
             return None
         validation = self.validation
         validation = validation.with_frame(of_organ(validation.frame, organ, 0))
-        return tune_member(self.catalog.with_frame(rows), validation, self.labels, self.recipe, self.workshop, earlier, organ)
+        return tune_member(
+            self.catalog.with_frame(rows), validation, self.labels, self.recipe, self.workshop, earlier, organ
+        )
 
     def as_trained(self, tuned: list[Tuned]) -> tuple[Identifier, Memory]:
         taught = self.taught.with_columns(tuned_on=True).select(*PHOTO_SCHEMA, *REACHABLE)
@@ -137,7 +139,9 @@ def _never_worse(job: _Job, frozen: tuple[Encoder, Spill]) -> Outcome:
 def fit_tuned(
     catalog: Catalog, given: Catalog, earlier: Identifier | None, seen: pl.Series, recipe: Recipe, workshop: Workshop
 ) -> Outcome:
-    if recipe.organs and not any(of_organ(catalog.frame, organ, recipe.organ_threshold).height for organ in recipe.organs):
+    if recipe.organs and not any(
+        of_organ(catalog.frame, organ, recipe.organ_threshold).height for organ in recipe.organs
+    ):
         raise FlorulaError(f"This recipe needs an organ column, or organ folders, with: {', '.join(recipe.organs)}.")
     frozen = None
     if recipe.head == "whitened":

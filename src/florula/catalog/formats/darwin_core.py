@@ -47,7 +47,9 @@ def _unpacker(archive: zipfile.ZipFile, base: str, folder: Path, name: str) -> C
     def unpack(location: str) -> Path:
         entry = archive.getinfo(base + location)
         if entry.file_size > min(MAX_EXPANDED_BYTES, max(MAX_EXPANSION * entry.compress_size, 16 << 20)):
-            raise FlorulaError(f"{name}: {location} expands past the limit of 100 GB, or of {MAX_EXPANSION} times its packed size.")
+            raise FlorulaError(
+                f"{name}: {location} expands past the limit of 100 GB, or of {MAX_EXPANSION} times its packed size."
+            )
         target = folder / f"{archive.infolist().index(entry)}.txt"
         with archive.open(entry) as packed, target.open("wb") as file:
             shutil.copyfileobj(packed, file)
@@ -83,9 +85,14 @@ def _section(section: Element, terms: Mapping[str, Sequence[str]], find: Callabl
     given = {}
     for field in section.findall("{*}field"):
         column = pl.nth(int(index)) if (index := field.get("index")) else pl.lit(None, pl.String)
-        given[field.get("term", "").rpartition("/")[2]] = pl.coalesce(column.replace("", None), pl.lit(field.get("default"), pl.String))
+        given[field.get("term", "").rpartition("/")[2]] = pl.coalesce(
+            column.replace("", None), pl.lit(field.get("default"), pl.String)
+        )
     key = next(child for child in section if child.tag.endswith(("id", "coreid")))
-    columns = {ours: pl.coalesce(*(given[t] for t in theirs if t in given), pl.lit(None, pl.String)) for ours, theirs in terms.items()}
+    columns = {
+        ours: pl.coalesce(*(given[t] for t in theirs if t in given), pl.lit(None, pl.String))
+        for ours, theirs in terms.items()
+    }
     return rows.select(observation_id=pl.nth(int(key.get("index", 0))), **columns).collect(engine="streaming")
 
 
@@ -95,12 +102,20 @@ def _photos(find: Callable[[str], Path], name: str) -> pl.DataFrame:
     (core,) = meta.findall("{*}core")
     extension = next((e for e in meta.findall("{*}extension") if e.get("rowType", "").endswith(_MEDIA_ROWS)), None)
     if extension is not None:
-        media = _section(extension, _MEDIA, find).filter(pl.col("kind").fill_null("image").str.contains("(?i)^(still ?)?image|/StillImage$"))
+        media = _section(extension, _MEDIA, find).filter(
+            pl.col("kind").fill_null("image").str.contains("(?i)^(still ?)?image|/StillImage$")
+        )
         photos = media.drop("kind").join(_section(core, _CORE, find), on="observation_id", maintain_order="left")
     else:
-        photos = _section(core, _CORE | {"url": ("associatedMedia",), "licence": ("license",), "credit": ("rightsHolder", "recordedBy")}, find)
+        photos = _section(
+            core,
+            _CORE | {"url": ("associatedMedia",), "licence": ("license",), "credit": ("rightsHolder", "recordedBy")},
+            find,
+        )
         photos = photos.with_columns(pl.col("url").str.split("|")).explode("url")
-    above_species = pl.col("rank").str.contains("(?i)genus|family|order|class|phylum|kingdom|tribe|section").fill_null(False)
+    above_species = (
+        pl.col("rank").str.contains("(?i)genus|family|order|class|phylum|kingdom|tribe|section").fill_null(False)
+    )
     own_name = pl.when(~above_species & pl.col("name").str.contains(r"^\S+ [a-z×]")).then("name")
     return photos.drop_nulls("url").with_columns(species=pl.coalesce("species", own_name)).drop("name", "rank")
 
@@ -116,16 +131,29 @@ def read(path: Path, reading: Reading) -> pl.DataFrame | None:
                 archive = stack.enter_context(zipfile.ZipFile(path))
                 metas = [entry for entry in archive.namelist() if entry.rpartition("/")[2] == "meta.xml"]
                 if not metas:
-                    raise FlorulaError(f"{name} has no meta.xml, so it is not a Darwin Core Archive. Unpack other archives first.")
+                    raise FlorulaError(
+                        f"{name} has no meta.xml, so it is not a Darwin Core Archive. Unpack other archives first."
+                    )
                 folder = Path(stack.enter_context(TemporaryDirectory(prefix="florula-")))
                 find = _unpacker(archive, min(metas, key=len).removesuffix("meta.xml"), folder, name)
             photos = _photos(find, name)
     except KeyError as error:
         raise FlorulaError(f"{name} lacks a file that its meta.xml names: {error.args[0]}.") from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, LookupError, StopIteration, pl.exceptions.PolarsError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        ValueError,
+        LookupError,
+        StopIteration,
+        pl.exceptions.PolarsError,
+    ) as error:
         raise FlorulaError(f"{name} is not a whole Darwin Core Archive: {str(error).partition(chr(10))[0]}") from None
     if not photos.height:
-        raise FlorulaError(f"{name} lists no photos. On GBIF, choose the media type 'Image' and download a Darwin Core Archive.")
+        raise FlorulaError(
+            f"{name} lists no photos. On GBIF, choose the media type 'Image' and download a Darwin Core Archive."
+        )
     table = from_frame(photos)
     frame = interpret(table, {column: column for column in table.columns[1:]}, name)
     if frame["url"].str.contains("://").any():

@@ -16,8 +16,15 @@ def read(table: pl.DataFrame, path: Path, reading: Reading, labelled: bool) -> p
     is_2024 = {"imagename", "speciesid", "learntag"} <= headings.keys()
     if not (is_2024 or {"classid", "imagepath"} <= headings.keys() or {"obsid", "imagename"} <= headings.keys()):
         return None
-    wanted = {"path": ("imagepath", "imagename"), "class_id": ("classid", "speciesid"), "observation_id": ("obsid",), "url": ("url", "originalurl")}
-    ours = {name: headings[found] for name, choices in wanted.items() for found in reversed(choices) if found in headings}
+    wanted = {
+        "path": ("imagepath", "imagename"),
+        "class_id": ("classid", "speciesid"),
+        "observation_id": ("obsid",),
+        "url": ("url", "originalurl"),
+    }
+    ours = {
+        name: headings[found] for name, choices in wanted.items() for found in reversed(choices) if found in headings
+    }
     reading = replace(reading, columns=ours | dict(reading.columns))
     frame = interpret(table, match_columns(table, str(path), reading, labelled), str(path))
 

@@ -40,12 +40,23 @@ def read(root: Path, photos: Sequence[Path]) -> pl.DataFrame | None:
 
     ids = [photo.parent.name for photo in photos]
     folders = (photo.absolute().parent.parent.name for photo in photos)
-    splits = [words.SPLITS.get(folder.lower()) or words.SPLITS.get(given or "") for folder, given in zip(folders, field("split"), strict=True)]
+    splits = [
+        words.SPLITS.get(folder.lower()) or words.SPLITS.get(given or "")
+        for folder, given in zip(folders, field("split"), strict=True)
+    ]
     frame = of_files(
         [str(photo) for photo in photos],
         species=[str(names.get(class_id, class_id)) for class_id in ids],
         class_id=ids,
         split=splits,
-        **{ours: field(theirs) for ours, theirs in {"observation_id": "obs_id", "organ": "organ", "credit": "author", "licence": "license"}.items()},
+        **{
+            ours: field(theirs)
+            for ours, theirs in {
+                "observation_id": "obs_id",
+                "organ": "organ",
+                "credit": "author",
+                "licence": "license",
+            }.items()
+        },
     )
     return frame.with_columns(words.organs(frame["organ"]))

@@ -19,6 +19,8 @@ def parse_xml(file: IO[bytes], name: str) -> Element:
     try:
         return fromstring(content.lstrip())
     except DefusedXmlException:
-        raise FlorulaError(f"{name} defines XML entities, which could expand past any limit, so it is refused.") from None
+        raise FlorulaError(
+            f"{name} defines XML entities, which could expand past any limit, so it is refused."
+        ) from None
     except (ParseError, LookupError, ValueError) as error:
         raise FlorulaError(f"{name} is not well-formed XML: {error}.") from None

@@ -46,7 +46,12 @@ def random_box(width: int, height: int, area: float, random: np.random.Generator
 
 
 def _recoloured(image: Image.Image, how: Augmentation, random: np.random.Generator) -> Image.Image:
-    brightness, saturation, hue, contrast = random.uniform(-1, 1, 4) * [how.brightness, how.saturation, how.hue, how.contrast]
+    brightness, saturation, hue, contrast = random.uniform(-1, 1, 4) * [
+        how.brightness,
+        how.saturation,
+        how.hue,
+        how.contrast,
+    ]
     levels = np.arange(256.0)
 
     def mapped(picture: Image.Image, tables: list[np.ndarray]) -> Image.Image:

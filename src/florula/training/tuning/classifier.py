@@ -57,14 +57,21 @@ class CosineHead(nn.Module):
         return self.scale * queries @ (functional.normalize(self.weight) * self.lengths).T
 
     def export(self) -> Head:
-        return WhitenedDictionary(_array(self.centre), _array(self.whitening), unit(_array(self.weight)) * _array(self.lengths))
+        return WhitenedDictionary(
+            _array(self.centre), _array(self.whitening), unit(_array(self.weight)) * _array(self.lengths)
+        )
 
 
 class Classifier(nn.Module):
     offsets: Tensor
 
     def __init__(
-        self, network: Embedder, head: LinearHead | CosineHead, parents: Mapping[str, Indices], counts: Floats, recipe: Recipe
+        self,
+        network: Embedder,
+        head: LinearHead | CosineHead,
+        parents: Mapping[str, Indices],
+        counts: Floats,
+        recipe: Recipe,
     ) -> None:
         """`parents` gives each species' taxon at each higher rank, or -1; `counts` its photos in an epoch."""
         super().__init__()
@@ -98,7 +105,9 @@ def parameter_groups(classifier: Classifier, recipe: Recipe) -> list[dict[str, A
     for name, parameter in classifier.named_parameters():
         is_weight = parameter.ndim > 1
         if name.startswith("network."):
-            factor = (recipe.body_weight_factor if is_weight else recipe.body_bias_factor) * scales.get(id(parameter), 1)
+            factor = (recipe.body_weight_factor if is_weight else recipe.body_bias_factor) * scales.get(
+                id(parameter), 1
+            )
         else:
             factor = recipe.head_weight_factor if is_weight else recipe.head_bias_factor
         if factor:

@@ -67,7 +67,7 @@ class Tuner:
     def __init__(self, classifier: Classifier, lesson: Lesson, recipe: Recipe, journal: Journal, device: str) -> None:
         self.classifier, self.lesson, self.recipe, self.journal = classifier, lesson, recipe, journal
         self.accelerator = _accelerator(device, recipe)
-        classifier.to(self.accelerator.device, memory_format=torch.channels_last)
+        classifier.to(self.accelerator.device).to(memory_format=torch.channels_last)
         optimiser = optimiser_for(classifier, recipe)
         self.model, self.optimiser = self.accelerator.prepare(classifier, optimiser)
         self.best: dict[str, torch.Tensor] = {}
@@ -76,7 +76,9 @@ class Tuner:
 
     def _batches(self, epoch: int) -> list[Indices]:
         recipe = self.recipe
-        return epoch_batches(self.lesson.labels, recipe.batch, recipe.species_cap, recipe.seed, epoch, 2 * cluster.size())
+        return epoch_batches(
+            self.lesson.labels, recipe.batch, recipe.species_cap, recipe.seed, epoch, 2 * cluster.size()
+        )
 
     def _steps(self, first: int) -> Iterator[tuple[int, Indices]]:
         for epoch in range(first // self.steps_an_epoch, self.recipe.epochs):
@@ -156,7 +158,9 @@ class Tuner:
             row = self.journal.note(epoch + 1, rate, self._validate())
             shown = ", ".join(f"{name} {value:.3g}" for name, value in row.items() if value is not None)
             log.info("Epoch %d of %d: %s.", epoch + 1, recipe.epochs, shown)
-            progress.is_finished = is_enough or epoch + 1 == recipe.epochs or has_stalled(progress.scores, recipe.patience)
+            progress.is_finished = (
+                is_enough or epoch + 1 == recipe.epochs or has_stalled(progress.scores, recipe.patience)
+            )
         elif progress.step % _STEPS_A_LOG_ROW == 0:
             self.journal.note(epoch + 1, rate)
         if progress.is_finished or self.journal.is_due():
@@ -185,7 +189,9 @@ class Tuner:
                     break
         if photos:
             waiting = 100 * (self.waited - (first_wait or 0)) / seconds
-            log.info("Trained at %.1f photos/s, with %.1f%% of the time spent on getting data.", photos / seconds, waiting)
+            log.info(
+                "Trained at %.1f photos/s, with %.1f%% of the time spent on getting data.", photos / seconds, waiting
+            )
 
     def run(self) -> pl.DataFrame:
         """Leaves the classifier trained and on the CPU, and returns the log."""

@@ -64,7 +64,11 @@ def _validator(validation: Catalog, species: Indices, recipe: Recipe) -> Callabl
         dtype, is_mixed = torch.get_autocast_dtype(device.type), torch.is_autocast_enabled(device.type)
         found = []
         for rows in list(chunks_of(frame, 256))[cluster.rank() :: cluster.size()]:
-            results = list(embed_batches(batches_on_threads(validation.sources(rows), view, None, recipe.micro_batch), run, None, 1))
+            results = list(
+                embed_batches(
+                    batches_on_threads(validation.sources(rows), view, None, recipe.micro_batch), run, None, 1
+                )
+            )
             rows = rows.filter(pl.Series([result.vector is not None for result in results]))
             if rows.height:
                 vectors = np.stack([result.vector for result in results if result.vector is not None])
@@ -92,7 +96,7 @@ def _classifier(
         head = LinearHead(network.spec.width, len(species))
         if earlier and start and isinstance(start.head, SoftmaxHead):
             head.continue_from(start.head, Labels(earlier.labels.table[start.species]).index_of(labels.table[species]))
-    parents = {rank: Labels(labels.table[species]).groups(rank)[1] for rank in recipe.ranks}
+    parents = {str(rank): Labels(labels.table[species]).groups(rank)[1] for rank in recipe.ranks}
     parents = {rank: taxa for rank, taxa in parents.items() if taxa.max() > 0}
     seen = np.minimum(counts, recipe.species_cap) if recipe.species_cap else counts
     return Classifier(network, head, parents, seen, recipe), ["species", *parents]

@@ -7,8 +7,11 @@ from florula.training.selecting import at_most
 
 
 def epoch_batches(labels: Indices, batch: int, cap: int, seed: int, epoch: int, least: int = 2) -> list[Indices]:
-    """Rows for each step. None has fewer than `least`, since batch norm needs two photos on each worker."""
+    """Rows for each step. A remainder under half a batch joins the last one.
+
+    None has fewer than `least`, since batch norm needs two photos on each worker.
+    """
     order = at_most(labels, cap, np.random.default_rng([seed, epoch]))
     order = np.resize(order, max(len(order), least))
     batch = max(batch, least)
-    return np.split(order, range(batch, len(order) - least + 1, batch))
+    return np.split(order, range(batch, len(order) - max(least, batch // 2) + 1, batch))

@@ -1,0 +1,99 @@
+"""Calibration, strangers, growing and mislabels, at default settings.
+
+With --validation, a third of each training table stands in for the test table: use that to choose settings.
+"""
+
+import logging
+import random
+import sys
+from collections import defaultdict
+from statistics import mean
+
+import polars as pl
+from harness import SETS, rows_of, show, table_of
+
+import florula
+
+logging.getLogger("florula").setLevel(logging.ERROR)
+SEEDS = range(3)
+
+
+def tables(name):
+    train = rows_of(table_of(name, "train"))
+    if "--validation" not in sys.argv:
+        return pl.DataFrame(train), pl.DataFrame(rows_of(table_of(name, "test")))
+    frame = pl.DataFrame(train)
+    frame = frame.sort("observed_on") if "observed_on" in frame.columns else frame
+    is_late = pl.int_range(pl.len()).over("species") >= (2 * pl.len().over("species") / 3).round()
+    return frame.filter(~is_late), frame.filter(is_late)
+
+
+def calibration():
+    rows = []
+    for name in SETS:
+        train, test = tables(name)
+        found = florula.train(train).evaluate(test)
+        higher = found.details.filter(pl.col("answer_rank") != "species")["is_right"]
+        rows.append(
+            [
+                name,
+                found.ece,
+                found.species_coverage,
+                found.species_precision,
+                higher.len() / test.height,
+                higher.mean(),
+            ]
+        )
+    headings = ["Set", "Calibration error", "Named to species", "Right", "Genus or family only", "Right"]
+    show("Answers at the default precision of 0.95", headings, rows)
+
+
+def strangers(train, test, seed):
+    species = sorted(train["species"].unique())
+    left_out = pl.col("species").is_in(random.Random(seed).sample(species, len(species) // 5))
+    model = florula.train(train.filter(~left_out))
+    known = model.evaluate(test.filter(~left_out))
+    return known.species_precision, known.species_coverage, 1 - model.evaluate(test.filter(left_out)).species_coverage
+
+
+def growing(train, test, seed):
+    shuffled = train.sample(fraction=1, shuffle=True, seed=seed)
+    grown = florula.train(shuffled[::2]).add(shuffled[1::2])
+    return (grown.evaluate(test).ma_mrr - florula.train(train).evaluate(test).ma_mrr,)
+
+
+def mislabels(train, _, seed):
+    draw, species = random.Random(seed), sorted(train["species"].unique())
+    rows = train.select("path", "species", "observation_id").to_dicts()
+    swapped = draw.sample(rows, round(0.05 * len(rows)))
+    for row in swapped:
+        row["species"] = draw.choice([name for name in species if name != row["species"]])
+    flagged = set(florula.check(pl.DataFrame(rows)).filter(fault="likely mislabel")["path"])
+    found = len(flagged & {row["path"] for row in swapped})
+    return found / len(swapped), found / len(flagged)
+
+
+def main():
+    calibration()
+    figures = defaultdict(list)
+    trials = {
+        strangers: [
+            "A fifth of the species left out: species answers right",
+            "Their coverage",
+            "Strangers with no species answer",
+        ],
+        growing: ["`add` of half the photos, less training on all: MA-MRR"],
+        mislabels: ["5% of labels swapped: share that `check` finds", "Its precision"],
+    }
+    for trial, names in trials.items():
+        for seed in SEEDS:
+            for name, value in zip(names, trial(*tables("santa-cruz"), seed), strict=True):
+                figures[name].append(value)
+    show(
+        "On santa-cruz, over three draws",
+        ["What", "Mean", "Least", "Most"],
+        [[n, mean(v), min(v), max(v)] for n, v in figures.items()],
+    )
+
+
+main()

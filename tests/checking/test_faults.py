@@ -1,0 +1,76 @@
+import polars as pl
+from PIL import Image, ImageOps
+from samples import SPECIES, encoded, plant, plant_folder, put, rows_of, run
+
+import florula
+from florula.checking.names import similar_names
+
+A, B, C, D, E = SPECIES
+
+
+def test_each_planted_fault_is_found_and_nothing_changes(tmp_path, recipe):
+    train = plant_folder(tmp_path / "data/train", {A: 12, B: 12, C: 12, D: 1})
+    put(train / A / "swapped.jpg", plant(B, 70))
+    put(train / A / "copy.jpg", (train / A / "0.jpg").read_bytes())
+    put(train / C / "again.jpg", encoded(plant(C, 3), quality=70))
+    put(train / C / "both.jpg", (train / B / "5.jpg").read_bytes())
+    put(train / B / "half.jpg", encoded(plant(B, 71))[:700])
+    put(train / "Viola odorta" / "sketch.jpg", plant(E, 1).convert("L"))
+    put(train / "unsorted" / "x.jpg", plant(E, 2))
+    put(tmp_path / "data/test" / B / "seen.jpg", encoded(plant(B, 2), quality=75))
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.jpg")}
+
+    done = run("check", tmp_path / "data", "--recipe", recipe, "-o", tmp_path / "faults.csv")
+    assert (done.returncode, "likely mislabel" in done.stdout) == (0, True), done.stderr
+    rows = rows_of((tmp_path / "faults.csv").read_text())
+    found = {(row["fault"], row["path"].replace("\\", "/").rpartition("/")[2] or row["species"]) for row in rows}
+    # The tiny network sees little but colour, so it finds more near duplicates than a real one.
+    assert {fault for fault in found if fault[0] != "near duplicate" or fault[1] == "again.jpg"} == {
+        ("likely mislabel", "swapped.jpg"),
+        ("duplicate", "copy.jpg"),
+        ("near duplicate", "again.jpg"),
+        ("conflicting labels", "both.jpg"),
+        ("unreadable", "half.jpg"),
+        ("greyscale", "sketch.jpg"),
+        ("no species", "x.jpg"),
+        ("leak", "seen.jpg"),
+        ("similar names", "Viola odorta"),
+        ("few photos", D),
+        ("few photos", "Viola odorta"),
+    }
+    assert before == {path: path.read_bytes() for path in tmp_path.rglob("*.jpg")}
+
+
+def test_real_photos_raise_no_false_alarm_and_a_mirrored_or_cropped_copy_is_a_leak(shared):
+    folder = shared / "photos/santa-cruz"
+    rows = (
+        pl.read_csv(folder / "train.csv")
+        .filter(pl.len().over("species") >= 40)
+        .group_by("species", maintain_order=True)
+        .head(8)
+    )
+    photos = [Image.open(folder / path) for path in rows["path"]]
+    copies = [ImageOps.mirror(photos[0]), ImageOps.crop(photos[9], 12)]
+    data = {
+        "path": [encoded(photo, quality=90) for photo in photos + copies],
+        "species": [*rows["species"], rows["species"][0], rows["species"][9]],
+        "split": ["train"] * len(photos) + ["test"] * 2,
+    }
+    faults = florula.check(pl.DataFrame(data), recipe="fast").filter(pl.col("fault") != "likely mislabel")
+    expected = [(f"photo {len(photos) + 1}", "photo 1"), (f"photo {len(photos) + 2}", "photo 10")]
+    assert faults.select("path", "other_path").rows() == expected * 2  # as leaks, and as near duplicates
+
+
+def test_names_a_slip_apart():
+    names = [
+        "salix alba",
+        "salix albus",
+        "carex nigra",
+        "carex nirga",
+        "carex flava",
+        "plot 11",
+        "plot 12",
+        "oak",
+        "oat",
+    ]
+    assert similar_names(pl.Series(names)).rows() == [(0, 1), (2, 3)]

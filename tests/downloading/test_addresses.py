@@ -1,0 +1,63 @@
+"""The address guard as a pure function: nothing here opens a connection."""
+
+import pytest
+
+from florula.catalog.formats.inaturalist import at_size
+from florula.downloading.addresses import FetchError, vetted
+from florula.downloading.fetching import retry_after
+from florula.downloading.licences import licence_of
+
+PUBLIC = "93.184.216.34"
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["127.0.0.1", "10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.0.7", "100.64.0.1", "0.0.0.0", "224.0.0.1", "::1",
+     "fe80::1", "fd00::1", "fec0::1", "::ffff:127.0.0.1", "64:ff9b::a00:1", "2002:a00:1::"],
+)  # fmt: skip
+def test_a_name_with_any_private_address_is_refused_unless_allowed(address):
+    with pytest.raises(FetchError, match="private"):
+        vetted("https://photos.example/a.jpg", lambda _: [PUBLIC, address], allow_private=False)
+    assert vetted("https://photos.example/a.jpg", lambda _: [address], allow_private=True)[1] == [address]
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "file:///a.jpg",
+        "ftp://photos.example/a",
+        "//photos.example/a",
+        "http://me:pw@photos.example/",
+        "http://photos.example:port/",
+        "",
+    ],
+)
+def test_only_plain_http_and_https_pass(url):
+    with pytest.raises(FetchError):
+        vetted(url, lambda _: [PUBLIC], allow_private=True)
+
+
+def test_a_public_address_passes():
+    assert vetted("HTTPS://Photos.example/a", lambda _: [PUBLIC], allow_private=False)[0].host == "photos.example"
+
+
+def test_retry_after_in_seconds_or_as_a_date():
+    assert [retry_after(text, 40) for text in ("7", "Thu, 01 Jan 1970 00:01:00 GMT", "soon", "")] == [7, 20, None, None]
+
+
+def test_licence_spellings():
+    expected = {
+        "http://creativecommons.org/licenses/by-nc/4.0/": "cc-by-nc",
+        "CC_BY_NC_SA_4_0": "cc-by-nc-sa",
+        "CC BY-ND": "cc-by-nd",
+        "https://creativecommons.org/publicdomain/zero/1.0/": "cc0",
+        "CC0_1_0": "cc0",
+        "(c) all rights reserved, photo by me": "other",
+        None: "none",
+    }
+    assert {text: licence_of(text) for text in expected} == expected
+
+
+def test_only_inaturalist_addresses_are_resized():
+    assert at_size("https://static.inaturalist.org/photos/8/original.jpg?15", "large").endswith("/8/large.jpg?15")
+    assert at_size("https://photos.example/photos/8/original.jpg", "large").endswith("/original.jpg")
