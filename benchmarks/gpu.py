@@ -9,6 +9,7 @@ import tempfile
 import time
 from itertools import islice
 from pathlib import Path
+from unittest.mock import patch
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "src"))
 
@@ -22,6 +23,7 @@ from florula.answers.calibration import Calibration
 from florula.answers.decisions import decide
 from florula.arrays import unit
 from florula.checksums import Checksum
+from florula.encoding import unpacking
 from florula.encoding.backbones import load_backbone
 from florula.encoding.bundle import PROBE, WEIGHTS, Bundle
 from florula.encoding.encoder import Compute, Encoder
@@ -140,6 +142,8 @@ def main(folder, count):
 
     for name, paths in sets.items():
         compare(name, name, lambda paths=paths: florula_run(encoder, head, paths))
+    with patch.object(unpacking, "is_available", return_value=False):
+        compare("500 px, all decoded on the CPU", "500 px", lambda: florula_run(encoder, head, small))
     large = head_for(80_000, expected.shape[1])
     product = product_on("cuda", large.prototypes)
     compare("500 px, 80,000 species (the loop has 51)", "500 px", lambda: florula_run(encoder, large, small, product))

@@ -1,9 +1,12 @@
 """`identify` and `train` beside a plain timm loop. Florula's times are whole processes, with no cached embeddings."""
 
+import shutil
+import sys
 from itertools import cycle, islice
 from statistics import median
 
 from harness import WORK, florula, model_for, peer, python, record, rows_of, show, table_of, write_rows
+from phone_photos import photo_table
 
 
 def identify(photos, model):
@@ -32,32 +35,47 @@ def distinct_copies(count):
     return write_rows(WORK / f"copies-{count}.csv", rows)
 
 
-def main():
-    model, train, test = model_for("santa-cruz"), table_of("santa-cruz", "train"), table_of("santa-cruz", "test")
-    rows = []
+def compared(what, ours, theirs, unit):
+    return [what, f"{ours:.2f} {unit}", f"{theirs:.2f} {unit}", f"{ours / theirs:.2f}"]
 
-    def compare(what, ours, theirs, unit):
-        rows.append([what, f"{ours:.2f} {unit}", f"{theirs:.2f} {unit}", f"{ours / theirs:.2f}"])
 
-    rates = against_timm(test, ["fp32", "bf16"])
-    compare("`identify` against the timm loop in fp32", rates["default"], rates["fp32"], "photos/s")
-    compare("The same against bf16 autocast", rates["default"], rates["bf16"], "photos/s")
-    one = rows_of(test)[0]["path"]
-    ours = median(identify(one, model).seconds for _ in range(7))
-    compare(
-        "One photo against `import torch, timm`",
-        ours,
-        median(python("-c", "import torch, timm").seconds for _ in range(7)),
-        "s",
-    )
+def throughput():
+    test = table_of("santa-cruz", "test")
+    rates, large = against_timm(test, ["fp32", "bf16"]), against_timm(photo_table(100), ["fp32"])
+    for recipe in ("fast", "accurate"):
+        rates[recipe] = len(rows_of(test)) / identify(test, model_for("santa-cruz", recipe)).seconds
+        yield compared(f"`{recipe}` against the default", rates[recipe], rates["default"], "photos/s")
+    record("speed", rates)
+    yield compared("`identify` against the timm loop in fp32", rates["default"], rates["fp32"], "photos/s")
+    yield compared("The same against bf16 autocast", rates["default"], rates["bf16"], "photos/s")
+    yield compared("100 JPEGs of 12 megapixels, against fp32", large["default"], large["fp32"], "photos/s")
+
+
+def overheads():
+    model, train = model_for("santa-cruz"), table_of("santa-cruz", "train")
+    ours = median(identify(rows_of(train)[0]["path"], model).seconds for _ in range(5))
+    theirs = median(python("-c", "import torch, timm").seconds for _ in range(5))
+    yield compared("One photo against `import torch, timm`", ours, theirs, "s")
     training = florula("train", train, "-o", WORK / "timed", "--force", "--no-cache")
-    compare("`train` against `identify` of the same photos", training.seconds, identify(train, model).seconds, "s")
-    small = model_for("santa-cruz", "fast")  # the smaller network makes any growth a larger share
-    large_run, small_run = (identify(distinct_copies(count), small) for count in (10_000, 1_000))
-    compare("Peak memory, 10,000 photos against 1,000 (`fast`)", large_run.megabytes, small_run.megabytes, "MB")
-    show("Speed and memory", ["What", "Florula", "Against", "Ratio"], rows)
-    record("speed", rates | {"fast": 10_000 / large_run.seconds})
+    yield compared(
+        "`train` against `identify` of the same photos", training.seconds, identify(train, model).seconds, "s"
+    )
+
+
+def memory():
+    """On `fast`, whose smaller network makes any growth a larger share, and filling an empty cache."""
+    peaks = []
+    for count in (1_000, 10_000):
+        shutil.rmtree(WORK / "cache" / "embeddings", ignore_errors=True)
+        words = distinct_copies(count), "-m", model_for("santa-cruz", "fast"), "-o", WORK / "answers.csv", "--force"
+        peaks.append(florula("identify", *words).megabytes)
+    yield compared("Peak memory, 10,000 photos against 1,000", peaks[1], peaks[0], "MB")
 
 
 if __name__ == "__main__":
-    main()
+    parts = sys.argv[1:] or ["throughput", "overheads", "memory"]
+    show(
+        "Speed and memory",
+        ["What", "Florula", "Against", "Ratio"],
+        [row for part in parts for row in globals()[part]()],
+    )

@@ -3,6 +3,8 @@ import sys
 import numpy as np
 import pytest
 import torch
+from PIL import Image
+from PIL.ExifTags import Base
 from samples import SPECIES, encoded, plant
 
 import florula
@@ -11,6 +13,7 @@ from florula.encoding.backbones import load_backbone
 from florula.encoding.feeding import batches_in_processes
 from florula.encoding.pipeline import batches_on_threads
 from florula.encoding.spec import Backbone
+from florula.encoding.unpacking import unpacked
 from florula.photos.views import View
 
 DEVICE = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else None
@@ -24,9 +27,30 @@ def test_processes_decode_as_threads_do():
     pairs = zip(
         batches_in_processes(PHOTOS, view, None, 3, in_use=1), batches_on_threads(PHOTOS, view, None, 3), strict=True
     )
-    assert [(ours.photos == theirs.photos, np.array_equal(ours.pixels, theirs.pixels)) for ours, theirs in pairs] == [
-        (True, True)
-    ] * 14
+    assert [
+        (ours.photos == theirs.photos, np.array_equal(ours.pixels, theirs.pixels)) for (ours, _), theirs in pairs
+    ] == [(True, True)] * 14
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the decoding processes are forked")
+@pytest.mark.parametrize("fit", ["centre", "squash"])
+def test_jpegs_left_packed_come_out_as_the_decoder_gives_them(fit):
+    """On the GPU where there is one; torchvision runs the same code on a CPU."""
+    turned = Image.Exif()
+    turned[Base.Orientation] = 6
+    awkward = [PHOTOS[0][:-300], encoded(plant(SPECIES[0], 1), exif=turned), encoded(plant(SPECIES[1], 1), "PNG")]
+    photos = [PHOTOS[1], *awkward, encoded(plant(SPECIES[2], 1, (60, 100))), PHOTOS[2]]
+    view = View(48, fit)
+    ((batch, packed),) = batches_in_processes(photos, view, None, 6, 1, leave_packed=True)
+    assert list(packed) == [0, 4, 5]
+    ours, (theirs,) = (
+        unpacked(batch, packed, view, "cuda" if DEVICE == "cuda" else "cpu"),
+        batches_on_threads(photos, view, None, 6),
+    )
+    assert [(photo.digest, photo.error) for photo in ours.photos] == [
+        (photo.digest, photo.error) for photo in theirs.photos
+    ]
+    assert np.abs(ours.pixels.cpu().numpy() - theirs.pixels.astype(int)).mean(axis=(1, 2, 3)).max() < 2
 
 
 def test_the_lean_class_token_is_the_whole_networks(backbone):

@@ -26,6 +26,8 @@ class Calibration:
     """The share of the probability that is spread evenly over all species."""
     familiar: float | None = None
     """The novelty gate: an observation whose best logit is lower gets no answer."""
+    reliability: Sequence[float] = (1.0, 1.0, 1.0)
+    """Multiplies an answer's probability at each rank, for a model that is known to meet mostly strangers."""
     observations: int = 0
     """How many held-out observations it was fitted on."""
 

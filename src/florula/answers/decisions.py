@@ -73,6 +73,7 @@ def decide(
             best, shares = candidates[open_, 0], probabilities[open_, candidates[open_, 0]]
         else:
             best, shares = roll_up(probabilities[open_], parents[name])
+        shares = shares * calibration.reliability[index]
         shares = np.minimum(shares, 1 - calibration.doubt / 2)  # a flora of one genus is not thereby sure of it
         sure = (shares >= precision) & (shares > 0)
         rank[open_[sure]], taxon[open_[sure]], probability[open_[sure]] = index, best[sure], shares[sure]

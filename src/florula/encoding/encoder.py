@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
@@ -11,12 +11,12 @@ from pathlib import Path
 from florula.checksums import key_of
 from florula.encoding import housekeeping
 from florula.encoding.bundle import PROBE, WEIGHTS, Bundle, Precision
-from florula.encoding.pipeline import Embedded, Runtime, batches_on_threads, embed_batches
+from florula.encoding.pipeline import Batch, Embedded, Runtime, batches_on_threads, embed_batches
 from florula.encoding.shards import EmbeddingCache
 from florula.photos.decoding import DECODER_VERSION, MAX_PIXELS
 from florula.photos.files import Source
 from florula.photos.views import View
-from florula.threads import cores
+from florula.threads import cores, ordered_map
 
 _PHOTOS_THAT_REPAY_PROCESSES = 2000
 
@@ -77,6 +77,16 @@ class Encoder:
                 runtime.compile()
         return runtime
 
+    def _fed(
+        self, sources: Iterable[Source], device: str, cache: Path | None, size: int, lanes: int
+    ) -> Iterator[Batch]:
+        from florula.encoding import unpacking
+        from florula.encoding.feeding import batches_in_processes
+
+        leave_packed = self.view.count == 1 and unpacking.is_available(device)
+        parts = batches_in_processes(sources, self.view, cache, size, 3 * lanes + 4, leave_packed)
+        return ordered_map(lambda part: unpacking.unpacked(*part, self.view, device), parts, 2, ahead=4)
+
     def embed(self, sources: Iterable[Source], compute: Compute, count: int = 0) -> Generator[Embedded]:
         """`count` is about how many sources there are. A CPU loads its graph only on a cache miss."""
         if compute.device == "cpu":
@@ -87,9 +97,7 @@ class Encoder:
         folder = compute.cache / f"{self.key}-{name}" if compute.cache else None
         cache = EmbeddingCache(folder) if folder else None
         if compute.device != "cpu" and sys.platform == "linux" and count >= _PHOTOS_THAT_REPAY_PROCESSES:
-            from florula.encoding.feeding import batches_in_processes
-
-            batches = batches_in_processes(sources, self.view, folder, size, in_use=3 * lanes)
+            batches = self._fed(sources, compute.device, folder, size, lanes)
         else:
             batches = batches_on_threads(sources, self.view, cache, size, compute.max_pixels)
         try:

@@ -64,7 +64,9 @@ class TorchRuntime:
             self._lane.stream = torch.cuda.Stream(self._device)
         return torch.cuda.stream(self._lane.stream)
 
-    def _sent(self, pixels: Pixels) -> torch.Tensor:
+    def _sent(self, pixels: Pixels | torch.Tensor) -> torch.Tensor:
+        if isinstance(pixels, torch.Tensor):
+            return pixels
         staged = torch.empty(pixels.shape, dtype=torch.uint8, pin_memory=self._is_cuda)
         np.copyto(staged.numpy(), pixels)
         return staged.to(self._device, non_blocking=self._is_cuda)
@@ -80,9 +82,9 @@ class TorchRuntime:
         except torch.OutOfMemoryError:  # another program has taken the memory since
             if len(pixels) == 1:
                 raise
-            return np.concatenate([self(half) for half in np.array_split(pixels, 2)])
+            return np.concatenate([self(pixels[: len(pixels) // 2]), self(pixels[len(pixels) // 2 :])])
         with torch.inference_mode():  # a rare photo overflows half precision
-            return self._exact(torch.tensor(pixels)).numpy()
+            return self._exact(torch.as_tensor(pixels).cpu()).numpy()
 
 
 def product_on(device: str, matrix: NDArray[np.float32]) -> Callable[[NDArray[np.float32]], NDArray[np.float32]]:

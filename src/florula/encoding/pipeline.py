@@ -16,6 +16,7 @@ from florula.photos.files import Source, UnreadablePhotoError, digest_of
 from florula.photos.views import Pixels, View, is_grey, sketch_of
 from florula.threads import batched, cores, ordered_map
 
+SAMPLE_SIDE = 32
 _SECONDS_BETWEEN_SAVES = 2
 
 Network = Callable[[Pixels], NDArray[np.floating]]
@@ -49,21 +50,26 @@ class Batch(NamedTuple):
     """The views of those photos that have neither a vector nor an error."""
 
 
+def cached(digest: bytes, view: View, cache: EmbeddingCache | None) -> Embedded | None:
+    entry = cache.get(digest) if cache else None
+    return entry and Embedded(digest, entry.capture, entry.sketch, entry.is_grey, entry.vector.reshape(view.count, -1))
+
+
 def inspect_photo(
     source: Source, view: View | None = None, cache: EmbeddingCache | None = None, max_pixels: int = MAX_PIXELS
 ) -> tuple[Embedded, Pixels | None]:
     """Everything but a fresh embedding: the cached one, or else the pixels of `view`."""
     try:
         digest = digest_of(source)
-        if view and cache and (entry := cache.get(digest)):
-            return Embedded(
-                digest, entry.capture, entry.sketch, entry.is_grey, entry.vector.reshape(view.count, -1)
-            ), None
+        if view and (found := cached(digest, view, cache)):
+            return found, None
         photo = decode(source, view.side if view else 64, max_pixels)
     except UnreadablePhotoError as error:
         return Embedded(error=str(error)), None
-    small = photo.image.resize((32, 32), Image.Resampling.NEAREST)  # a sample: all the pixels would tell no more
-    return Embedded(digest, photo.capture, sketch_of(small), is_grey(small)), view.arrays(photo.image) if view else None
+    small = photo.image.resize((SAMPLE_SIDE,) * 2, Image.Resampling.NEAREST)  # all the pixels would tell no more
+    return Embedded(digest, photo.capture, sketch_of(small), is_grey(np.asarray(small))), view.arrays(
+        photo.image
+    ) if view else None
 
 
 def batch_of(inspected: list[tuple[Embedded, Pixels | None]], out: Pixels | None = None) -> Batch:

@@ -93,6 +93,8 @@ def answers_of(identifier: Identifier, decisions: Decisions) -> list[Answer]:
             note = "No close match: this may be a species that the model lacks, or not a plant."
         elif not identifier.calibration.observations:
             note = "The model is not calibrated, so it stands behind no answer at this precision."
+        elif identifier.calibration.reliability[0] < 1:
+            note = "The model lacks too many species to be this sure; take its candidates as leads."
         return Answer("unknown", note=note)
 
     parts = decisions.rank, decisions.taxon, decisions.probability, decisions.is_familiar, decisions.off_list

@@ -36,7 +36,7 @@ def _srgb() -> ImageCms.ImageCmsProfile:
 
 
 @lru_cache(maxsize=16)
-def _to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+def transform_to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
     with suppress(OSError, ImageCms.PyCMSError):  # a broken profile counts as none
         source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
         if "srgb" not in ImageCms.getProfileDescription(source).lower():
@@ -50,6 +50,6 @@ def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
     if image.mode in {"LA", "RGBA"}:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
         image = image.convert("RGB")
-    if profile and image.mode != "L" and (transform := _to_srgb(profile, image.mode)):
+    if profile and image.mode != "L" and (transform := transform_to_srgb(profile, image.mode)):
         return transform.apply(image)
     return image if image.mode == "RGB" else image.convert("RGB")

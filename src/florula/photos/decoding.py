@@ -1,8 +1,9 @@
 """The one photo decoder."""
 
+import io
 import threading
 import warnings
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import IO
@@ -10,7 +11,7 @@ from typing import IO
 from PIL import Image, UnidentifiedImageError
 from PIL.ExifTags import Base
 
-from florula.photos.colour import to_eight_bits, to_srgb
+from florula.photos.colour import to_eight_bits, to_srgb, transform_to_srgb
 from florula.photos.exif import DRAWN_MARK, Capture, capture_of
 from florula.photos.files import Source, UnreadablePhotoError, opened
 
@@ -97,3 +98,15 @@ def decode(source: Source, side: int, max_pixels: int = MAX_PIXELS) -> Photo:
         raise UnreadablePhotoError("not a photo in a format that Florula reads") from None
     except Exception as error:  # the codecs raise every kind of error on a damaged file
         raise UnreadablePhotoError(f"damaged ({error})") from None
+
+
+def plain_jpeg(content: bytes) -> Capture | None:
+    """When and where it was taken, if it is a whole, small, upright sRGB JPEG, which any decoder reads alike."""
+    with suppress(Exception), Image.open(io.BytesIO(content), formats=["JPEG"]) as image:
+        exif, profile = image.getexif(), image.info.get("icc_profile")
+        is_plain = image.mode == "RGB" and "progressive" not in image.info and image.info.get("adobe_transform") != 0
+        is_whole = content.rfind(b"\xff\xd9") > content.rfind(b"\xff\xda")
+        is_as_stored = exif.get(Base.Orientation, 1) == 1 and not (profile and transform_to_srgb(profile, "RGB"))
+        if is_plain and is_whole and is_as_stored and min(image.size) >= 32 and image.width * image.height <= 1_500_000:
+            return capture_of(exif)
+    return None

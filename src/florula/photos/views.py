@@ -30,12 +30,12 @@ class View:
         """The least side that a photo must be decoded at."""
         return round(self.size / self.zoom)
 
+    def box(self, width: int, height: int) -> tuple[float, float, float, float]:
+        across, down = (self.zoom * (min(width, height) if self.fit == "centre" else side) for side in (width, height))
+        return (width - across) / 2, (height - down) / 2, (width + across) / 2, (height + down) / 2
+
     def square(self, image: Image.Image) -> Image.Image:
-        width, height = image.size
-        across, down = map(float, (min(image.size),) * 2 if self.fit == "centre" else image.size)
-        across, down = across * self.zoom, down * self.zoom
-        box = ((width - across) / 2, (height - down) / 2, (width + across) / 2, (height + down) / 2)
-        return image.resize((self.size, self.size), Image.Resampling.BICUBIC, box)
+        return image.resize((self.size, self.size), Image.Resampling.BICUBIC, self.box(*image.size))
 
     def arrays(self, image: Image.Image) -> Pixels:
         """[count, size, size, 3]. Ten crops are the four corners and the centre, then their mirrors."""
@@ -52,9 +52,9 @@ def sketch_of(image: Image.Image) -> bytes:
     return image.resize((8, 8), Image.Resampling.BOX).convert("L").tobytes()
 
 
-def is_grey(image: Image.Image) -> bool:
+def is_grey(pixels: Pixels) -> bool:
     """By its pixels, since sketches and maps are often saved as RGB."""
-    return bool(np.ptp(np.asarray(image), axis=2).max() <= 3)
+    return bool(np.abs(pixels[..., :2].astype(np.int16) - pixels[..., 1:]).max() <= 3)
 
 
 def crop_boxes(size: int, crop: int) -> list[tuple[int, int, int, int]]:

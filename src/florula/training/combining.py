@@ -69,6 +69,7 @@ def _inherited(models: Sequence[Identifier], weights: Floats) -> Calibration:
     gates = [None if c.familiar is None else c.familiar * c.sharpness for c in calibrations]
     return Calibration(
         familiar=None if None in gates else float(weights @ np.array(gates)),
+        reliability=np.min([calibration.reliability for calibration in calibrations], axis=0).tolist(),
         fusion=min(calibration.fusion for calibration in calibrations),
         doubt=float(weights @ [calibration.doubt for calibration in calibrations]),
         observations=min(calibration.observations for calibration in calibrations),

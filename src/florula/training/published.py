@@ -38,8 +38,10 @@ from florula.taxonomy.reference import DETAIL_SPELLINGS, NAME_SPELLINGS
 from florula.version import __version__
 
 STARTER = "convnext_tiny.fb_in22k"
-STARTER_CALIBRATION = Calibration(sharpness=1.0, doubt=0.0, familiar=-0.2, observations=1)
-"""Fitted by benchmarks/starter.py on training photos, most of them of species that the starter lacks."""
+STARTER_CALIBRATION = Calibration(
+    sharpness=1.04, doubt=0.0, familiar=-0.69, reliability=(0.47, 0.73, 0.73), observations=642
+)
+"""From `benchmarks/starter.py --fit`: where one class has half of all the probability, so many names are right."""
 
 _PLANT_SYNSETS = ("n11530000", "n13254000")  # WordNet's noun.plant file
 _FUNGUS_SYNSETS = ("n12963000", "n13083023")
@@ -170,7 +172,9 @@ def _view_of(name: str, home: Path) -> View:
 def published_model(name: str, labels: Path | None, photos: Callable[[View], Pixels | None]) -> ModelFolder:
     """Built in the cache on first use. `photos` may supply real ones, for an int8 graph."""
     home = (
-        cache_folder() / "classifiers" / key_of(backbone_key(name), labels and backbone_key(str(labels)), __version__)
+        cache_folder()
+        / "classifiers"
+        / key_of(backbone_key(name), labels and backbone_key(str(labels)), __version__, STARTER_CALIBRATION)
     )
     view = _view_of(name, home)
     wanted = Backbone(name, view.size, "pooled")
