@@ -10,6 +10,7 @@ from florula.answers.novelty import familiarity_threshold
 from florula.arrays import Floats, softmax
 
 LEAST_OBSERVATIONS = 15
+_WRONG_LABELS = 0.01
 MOST_FUSED = 5
 """More photos of one plant than this add no further certainty."""
 
@@ -43,15 +44,15 @@ class Calibration:
         return shares
 
 
-def _loss(calibration: Calibration, held: HeldOut) -> float:
+def _loss(calibration: Calibration, held: HeldOut, wrong_labels: float) -> float:
     """Negative log likelihood, with one more observation that went to the strongest rival.
 
-    Without that one, a run of right answers would make every answer certain.
+    Without that one, a run of right answers would make every answer certain. The share of `wrong_labels` keeps a
+    few mislabelled photos from flattening every probability.
     """
-    scaled = held.logits * calibration.factors(held.photos) + held.log_weights
-    even = calibration.doubt / np.exp(held.log_weights[0]).sum() + 1e-12  # so that a mislabel cannot dominate
-    surprise = -np.log((1 - calibration.doubt) * softmax(scaled)[0][:, :2] + even)
-    return float(surprise[:, 0].sum() + surprise[:, 1].mean())
+    shares = softmax(held.logits * calibration.factors(held.photos) + held.log_weights)[0]
+    true = (1 - wrong_labels) * shares[:, 0] + wrong_labels / np.exp(held.log_weights[0]).sum()
+    return float(-np.log(true).sum() - np.log(shares[:, 1] + 1e-12).mean())
 
 
 def _minimum(loss: Callable[[float], float], low: float, high: float) -> float:
@@ -63,8 +64,8 @@ def _minimum(loss: Callable[[float], float], low: float, high: float) -> float:
     return float(minimize_scalar(loss, bounds=bounds, method="bounded", options={"xatol": 1e-3}).x)
 
 
-def fit_sharpness(calibration: Calibration, held: HeldOut) -> float:
-    best = _minimum(lambda value: _loss(replace(calibration, sharpness=float(np.exp(value))), held), -3, 2.5)
+def fit_sharpness(held: HeldOut, wrong_labels: float = _WRONG_LABELS) -> float:
+    best = _minimum(lambda value: _loss(Calibration(sharpness=float(np.exp(value))), held, wrong_labels), -3, 2.5)
     return round(float(np.exp(best)), 4)
 
 
@@ -79,9 +80,10 @@ def calibrate(parts: Sequence[HeldOut]) -> Calibration:
     single = held[is_single] if is_single.sum() >= LEAST_OBSERVATIONS else real
 
     fitted = Calibration(doubt=0.0, observations=len(real))
-    fitted = replace(fitted, sharpness=fit_sharpness(fitted, single))
+    fitted = replace(fitted, sharpness=fit_sharpness(single))
     if len(fused) >= LEAST_OBSERVATIONS:
         fitted = replace(
-            fitted, fusion=round(_minimum(lambda value: _loss(replace(fitted, fusion=value), fused), 0, 1), 3)
+            fitted,
+            fusion=round(_minimum(lambda value: _loss(replace(fitted, fusion=value), fused, _WRONG_LABELS), 0, 1), 3),
         )
     return replace(fitted, familiar=familiarity_threshold(real, fitted.factors(real.photos)))

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from florula.answers.calibration import LEAST_OBSERVATIONS, Calibration, fit_sharpness
+from florula.answers.calibration import LEAST_OBSERVATIONS, fit_sharpness
 from florula.answers.held_out import HeldOut
 from florula.arrays import Floats, Indices, softmax
 from florula.catalog.splits import assign_folds
@@ -33,7 +33,7 @@ def _suspicion(
     def settle() -> None:
         nonlocal sharpness
         if sharpness is None:
-            sharpness = fit_sharpness(Calibration(doubt=_WRONG_LABELS), HeldOut.joined([held for _, held in waiting]))
+            sharpness = fit_sharpness(HeldOut.joined([held for _, held in waiting]), _WRONG_LABELS)
         for rows, held in waiting:
             own = softmax(held.logits * sharpness + held.log_weights)[0][:, 0]
             wrong = _WRONG_LABELS * (1 - own) / (species - 1)

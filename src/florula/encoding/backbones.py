@@ -12,6 +12,7 @@ import torch
 from timm.data import OPENAI_CLIP_MEAN, OPENAI_CLIP_STD
 from timm.models import get_pretrained_cfg, load_model_config_from_hf, load_state_dict, split_model_name_tag
 from timm.models._hub import load_model_config_from_path
+from timm.models.vision_transformer import VisionTransformer, checkpoint_filter_fn
 
 from florula.encoding import alexnet, clip
 from florula.encoding.network import Embedder, can_be_lean
@@ -59,7 +60,10 @@ def describe(name: str) -> Description:
 def _take_weights(body: Any, path: Path) -> None:
     if not path.is_file():
         raise FlorulaError(f"weights = '{path}' does not exist. Give a file, 'pretrained' or 'random'.")
-    if missing := body.load_state_dict(load_state_dict(str(path), weights_only=True), strict=False).missing_keys:
+    weights = load_state_dict(str(path), weights_only=True)
+    if isinstance(body, VisionTransformer):  # fits the position embedding to our input size
+        weights = checkpoint_filter_fn(weights, body)
+    if missing := body.load_state_dict(weights, strict=False).missing_keys:
         raise FlorulaError(f"{path} is not for this backbone: it lacks {missing[0]}.")
 
 
@@ -108,7 +112,7 @@ def explained(name: str) -> Iterator[None]:
     except FlorulaError:
         raise
     except Exception as error:  # timm, the hub client and torch each have their own
-        reason = (str(error).strip() or type(error).__name__).splitlines()[0]
+        reason = " ".join(str(error).split())[:300] or type(error).__name__
         raise FlorulaError(
             f"The network '{name}' could not be loaded: {reason} "
             "(Its weights need the internet once. Offline, give a local folder, or --set weights=FILE.)"

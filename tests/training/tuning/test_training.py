@@ -80,12 +80,14 @@ def test_upb_trains_the_real_alexnet_and_continues_from_it(flora, tmp_path):
     assert weights(second) == pytest.approx(weights(first), abs=1e-5)
 
 
-def test_weights_come_from_a_local_file(flora, quick, convnet, tmp_path):
-    state = {name: torch.tensor(value) for name, value in load_file(convnet / "model.safetensors").items()}
-    state["conv1.0.weight"].fill_(0.25)
+def test_weights_come_from_a_local_file_made_at_another_size(flora, quick, backbone, tmp_path):
+    state = {name: torch.tensor(value) for name, value in load_file(backbone / "model.safetensors").items()}
+    state["cls_token"].fill_(0.25)
     torch.save(state, tmp_path / "mine.pth")
-    model = florula.train(flora, settings=quick | {"epochs": 0, "weights": tmp_path / "mine.pth"})
-    assert (load_file(model.path / "encoders/0/network.safetensors")["conv1.0.weight"] == 0.25).all()
+    model = florula.train(
+        flora, settings=quick | {"backbone": "test_vit", "epochs": 0, "weights": tmp_path / "mine.pth"}
+    )
+    assert (load_file(model.path / "encoders/0/network.safetensors")["cls_token"] == 0.25).all()
     assert model.info()["recipe"]["weights"] == "mine.pth"
 
 
