@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from florula.answers import decisions
 from florula.answers.calibration import Calibration, calibrate
 from florula.answers.decisions import decide
 from florula.answers.held_out import HeldOut
@@ -57,3 +58,11 @@ def test_the_gate_falls_between_known_plants_and_strangers():
     random = np.random.default_rng(0)
     logits = (random.normal(size=(500, 6)) * 0.7 + [10, 5, 0, 0, 0, 0]).astype(np.float32)
     assert 6.5 < calibrate([HeldOut.of(logits, np.zeros(500, int), np.ones(500, np.float32))]).familiar < 8.6
+
+
+def test_blocks_of_rows_give_the_same_decisions(monkeypatch):
+    logits = np.random.default_rng(0).normal(0, 4, (7, 5)).astype(np.float32)
+    whole = decide(logits, np.arange(1, 8.0), Calibration(fusion=0.5, doubt=0), PARENTS)
+    monkeypatch.setattr(decisions, "_SCORES_A_BLOCK", 10)
+    pieces = decide(logits, np.arange(1, 8.0), Calibration(fusion=0.5, doubt=0), PARENTS)
+    assert all(np.array_equal(value, vars(pieces)[name]) for name, value in vars(whole).items())

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from florula.evaluation.metrics import ranks_of, summarise
+from florula.evaluation.metrics import calibration_error, intervals, is_clearly_better, ranks_of, summarise
 
 
 def test_worked_example():
@@ -23,3 +23,19 @@ def test_repeating_a_species_leaves_ma_mrr_alone(pairs, repeated):
     after = summarise(*np.array(pairs + [pair for pair in pairs if pair[1] == repeated]).T)
     assert after["ma_mrr"] == pytest.approx(before["ma_mrr"])
     assert 0 <= before["top1"] <= before["mrr"] <= 1
+
+
+def test_calibration_error_worked_example():
+    # Claimed 0.9 and right half the time, twice; claimed 0.3 and right, once: (2 * 0.4 + 0.7) / 3.
+    assert calibration_error(np.array([0.9, 0.9, 0.3]), np.array([True, False, True])) == pytest.approx(0.5)
+
+
+def test_the_bootstrap_interval_of_a_share_is_the_binomial_one():
+    low, high = intervals(np.repeat([1, 0], 200), np.zeros(400, int))["top1"]
+    assert (low, high) == pytest.approx((0.5 - 1.96 * 0.025, 0.5 + 1.96 * 0.025), abs=0.008)
+
+
+def test_one_lucky_species_is_not_clearly_better():
+    before, species = np.full(20, 2), np.arange(20)
+    assert not is_clearly_better(np.repeat([1, 2], [1, 19]), before, species)
+    assert is_clearly_better(np.repeat([1, 2], [8, 12]), before, species)

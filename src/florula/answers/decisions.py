@@ -1,14 +1,16 @@
 """From probabilities to the finest taxon that the model stands behind."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 from numpy.typing import NDArray
 
 from florula.answers.calibration import Calibration
 from florula.arrays import Floats, Indices, top_k
+from florula.threads import cores, ordered_map
 
+_SCORES_A_BLOCK = 1 << 20
 ANSWER_RANKS = ("species", "genus", "family")
 OFF_LIST_ODDS = 0.05
 """How likely a species off the checklist is, beside one on it. At 0, any poor match would become certain."""
@@ -52,6 +54,12 @@ def decide(
     listed: NDArray[np.bool_] | None = None,
 ) -> Decisions:
     """From [observations, species] logits. `parents` has each species' genus and family, and `listed` a checklist."""
+    step = max(_SCORES_A_BLOCK // logits.shape[1], 1)
+    if len(logits) > step:  # blocks that fit in a core's cache, on all cores
+        blocks = (slice(start, start + step) for start in range(0, len(logits), step))
+        settings = calibration, parents, top, precision, listed
+        parts = list(ordered_map(lambda rows: decide(logits[rows], photos[rows], *settings), blocks, cores()))
+        return Decisions(*(np.concatenate([getattr(part, name.name) for part in parts]) for name in fields(Decisions)))
     rows = np.arange(len(logits))
     probabilities = calibration.probabilities(logits, photos)
     off_list = np.full(len(logits), -1)

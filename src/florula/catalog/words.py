@@ -1,5 +1,7 @@
 """One vocabulary for splits, and one for organs."""
 
+from collections.abc import Mapping
+
 import polars as pl
 
 SPLITS = {
@@ -17,12 +19,14 @@ ORGANS = {
 _NO_ORGAN = ["auto", "unknown"]
 
 
-def translated(cells: pl.Series, words: dict[str, str], default: str | None = None) -> pl.Series:
+def translated(cells: pl.Series, words: Mapping[str, str | None], default: str | None = None) -> pl.Series:
     """Each cell as its word in the vocabulary, in any letter case."""
     distinct = cells.drop_nulls().unique()
     found = {cell: words.get(cell.casefold(), default) for cell in distinct}
-    return cells.replace_strict(found, default=None, return_dtype=pl.String) if found else cells
+    if all(cell == word for cell, word in found.items()):
+        return cells
+    return cells.replace_strict(found, default=None, return_dtype=pl.String)
 
 
 def organs(cells: pl.Series) -> pl.Series:
-    return translated(cells, ORGANS | dict.fromkeys(_NO_ORGAN, ""), default="other").replace("", None)
+    return translated(cells, {**ORGANS, **dict.fromkeys(_NO_ORGAN)}, default="other")

@@ -19,16 +19,24 @@ def reciprocal(ranks: Indices) -> NDArray[np.float64]:
     return (ranks > 0) / np.maximum(ranks, 1)
 
 
-def summarise(ranks: Indices, species: NDArray[np.integer]) -> dict[str, float]:
-    """MA-MRR is the mean reciprocal rank within each true species, and then over the species."""
-    scores = reciprocal(ranks)
+def by_species(values: NDArray[np.float64], species: NDArray[np.integer]) -> NDArray[np.float64]:
     members = np.unique(species, return_inverse=True)[1]
+    return np.bincount(members, values) / np.bincount(members)
+
+
+def _samples(ranks: Indices, species: NDArray[np.integer]) -> dict[str, Floats]:
+    """What each metric is the mean of. For MA-MRR, that is each true species' mean reciprocal rank."""
+    scores = reciprocal(ranks)
     return {
-        "top1": float(np.mean(ranks == 1)),
-        "top5": float(np.mean((ranks >= 1) & (ranks <= 5))),
-        "mrr": float(scores.mean()),
-        "ma_mrr": float((np.bincount(members, scores) / np.bincount(members)).mean()),
+        "top1": ranks == 1,
+        "top5": (ranks >= 1) & (ranks <= 5),
+        "mrr": scores,
+        "ma_mrr": by_species(scores, species),
     }
+
+
+def summarise(ranks: Indices, species: NDArray[np.integer]) -> dict[str, float]:
+    return {name: float(sample.mean()) for name, sample in _samples(ranks, species).items()}
 
 
 def reliability(probabilities: Floats, is_right: NDArray[np.bool_], bins: int = 15) -> tuple[Floats, Floats, Indices]:
@@ -49,13 +57,16 @@ def calibration_error(probabilities: Floats, is_right: NDArray[np.bool_]) -> flo
 def intervals(ranks: Indices, species: NDArray[np.integer], rounds: int = 1000) -> dict[str, tuple[float, float]]:
     """95% bootstrap intervals. MA-MRR is a mean over species, so for it the species are drawn again."""
     random = np.random.default_rng(0)
-    scores, members = reciprocal(ranks), np.unique(species, return_inverse=True)[1]
-    by_species = np.bincount(members, scores) / np.bincount(members)
-    samples = {"top1": ranks == 1, "top5": (ranks >= 1) & (ranks <= 5), "mrr": scores, "ma_mrr": by_species}
     found = {}
-    for name, sample in samples.items():
+    for name, sample in _samples(ranks, species).items():
         values, counts = np.unique(sample, return_counts=True)
         means = [random.multinomial(len(sample), counts / len(sample)) @ values / len(sample) for _ in range(rounds)]
         low, high = np.quantile(means, [0.025, 0.975])
         found[name] = float(low), float(high)
     return found
+
+
+def is_clearly_better(ranks: Indices, others: Indices, species: NDArray[np.integer]) -> bool:
+    """Whether MA-MRR is higher than the others' on the same observations, by more than two standard errors."""
+    gains = by_species(reciprocal(ranks) - reciprocal(others), species)
+    return len(gains) > 1 and bool(gains.mean() > 2 * gains.std(ddof=1) / np.sqrt(len(gains)))

@@ -1,14 +1,19 @@
 """Delimited text, whatever its separator, quoting and encoding."""
 
+import codecs
 import csv
 import io
+import mmap
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 
 import polars as pl
 
 from florula.errors import FlorulaError
+
+Content = bytes | mmap.mmap
 
 LINE = "__line__"
 """The column that holds each row's line number, for messages."""
@@ -17,19 +22,18 @@ HEADER_SEARCH_ROWS = 100
 _SAMPLE_BYTES = 1 << 20
 
 
-def as_utf8(data: bytes) -> bytes:
+def as_utf8(data: Content) -> Content:
     """The text in UTF-8, with no byte order mark and no bare carriage returns as line ends."""
     from bs4.dammit import UnicodeDammit
 
-    sample = data if len(data) <= _SAMPLE_BYTES else data[: data.rfind(b"\n", 0, _SAMPLE_BYTES)]
+    sample = data[:] if len(data) <= _SAMPLE_BYTES else data[: data.rfind(b"\n", 0, _SAMPLE_BYTES)]
     encoding = UnicodeDammit(sample, user_encodings=["utf-8", "cp1252"]).original_encoding or "utf-8"
-    if encoding != "utf-8":
-        data = data.decode(encoding).encode()
-    data = data.removeprefix(b"\xef\xbb\xbf")
-    return data if b"\n" in data[:_SAMPLE_BYTES] else data.replace(b"\r", b"\n")
+    if encoding != "utf-8" or sample.startswith(codecs.BOM_UTF8):
+        data = data[:].decode(encoding).removeprefix("\ufeff").encode()
+    return data if b"\n" in data[:_SAMPLE_BYTES] else data[:].replace(b"\r", b"\n")
 
 
-def first_lines(data: bytes) -> list[str]:
+def first_lines(data: Content) -> list[str]:
     head = io.BytesIO(data[:_SAMPLE_BYTES])
     return [line.decode(errors="replace") for line in islice(head, HEADER_SEARCH_ROWS)]
 
@@ -90,23 +94,24 @@ def _parse_exactly(body: bytes, separator: str, width: int, first_line: int, nam
     return pl.DataFrame(padded, schema=schema, orient="row")
 
 
-def parse(data: bytes, separator: str, skip: int, width: int, name: str, quoted: bool = True) -> pl.DataFrame:
-    """The rows after the first `skip` lines, as `LINE` and text columns "0", "1", ..."""
-    start = io.BytesIO(data)
-    offset = sum(len(line) for line in islice(start, skip))
-    has_quotes = quoted and data.find(b'"', offset) >= 0
-    # Polars is fifty times as fast as the csv module, but may join rows around a stray quote.
+def parse(data: Content, separator: str, skip: int, width: int, name: str) -> pl.DataFrame:
+    """The rows after the first `skip` lines, as `LINE` and text columns "0", "1", ... A map is of the file `name`."""
+    offset = sum(len(line) for line in islice(io.BytesIO(data[:_SAMPLE_BYTES]), skip))
+    has_quotes = data.find(b'"', offset) >= 0
+    # Polars is far faster than the csv module, but may join rows around a stray quote.
     with suppress(pl.exceptions.PolarsError):
         frame = pl.read_csv(
-            data,
+            data if isinstance(data, bytes) else Path(name).absolute(),
             separator=separator,
             has_header=False,
             skip_lines=skip,
             schema={str(index): pl.String for index in range(width)},
             quote_char='"' if has_quotes else None,
+            glob=False,
         )
+        blocks = (data[start : start + _SAMPLE_BYTES] for start in range(offset, len(data), _SAMPLE_BYTES))
         if not has_quotes or (
-            frame.height == data.count(b"\n", offset) + (not data.endswith(b"\n"))
+            frame.height == sum(block.count(b"\n") for block in blocks) + (data[-1:] != b"\n")
             and not frame.select(pl.any_horizontal(pl.all().str.starts_with(' "')).any()).item()
         ):
             return frame.with_row_index(LINE, offset=skip + 1)

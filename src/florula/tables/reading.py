@@ -1,9 +1,11 @@
 """One reader for every table: all cells as trimmed text, below whichever row is the header."""
 
+import mmap
 import re
 import zipfile
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
 import polars as pl
@@ -41,7 +43,10 @@ def read_table(path: Path, known: set[str], *, header_optional: bool = False) ->
             return from_frame(pl.read_ndjson(path.read_bytes(), infer_schema_length=None))
         if suffix in WORKBOOK_SUFFIXES:
             return _read_workbook(path, known, header_optional)
-        return read_text(path.read_bytes(), str(path), known, header_optional)
+        if not path.stat().st_size:
+            raise FlorulaError(f"{path} is empty.")
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            return read_text(content, str(path), known, header_optional)
     except (pl.exceptions.PolarsError, UnicodeError) as error:
         reason = str(error).splitlines()[0]
         raise FlorulaError(f"{path} cannot be read as a table ({reason}). Save it as CSV in UTF-8.") from None
@@ -81,7 +86,7 @@ def _find_header(rows: Sequence[Sequence[str | None]], known: set[str]) -> tuple
     return 0, usual, next((index for index, row in enumerate(rows) if _filled(row) >= usual), 0)
 
 
-def read_text(data: bytes, name: str, known: set[str], header_optional: bool = False) -> pl.DataFrame:
+def read_text(data: delimited.Content, name: str, known: set[str], header_optional: bool = False) -> pl.DataFrame:
     data = delimited.as_utf8(data)
     lines = delimited.first_lines(data)
     if not any(line.strip() for line in lines):
@@ -130,25 +135,29 @@ def _read_workbook(path: Path, known: set[str], header_optional: bool) -> pl.Dat
 
 
 def _tidy(body: pl.DataFrame, headings: Sequence[str], known: set[str]) -> pl.DataFrame:
-    def trimmed(column: str) -> pl.Expr:
-        cell = pl.col(column).str.strip_chars(_PADDING)
+    def cleaned(column: str) -> pl.Expr:
+        # The second step undoes the guard that `writing` puts before a formula.
+        cell = pl.col(column).str.strip_chars(_PADDING).str.replace(r"^'([=+\-@])", "$1")
         return pl.when(cell != "").then(cell).alias(column)
 
-    def unescaped(column: str) -> pl.Expr:  # undoes the guard that `writing` puts before a formula
-        return pl.col(column).str.replace(r"^'([=+\-@])", "$1")
+    def needs_cleaning(column: str) -> pl.Expr:
+        first, last = (pl.col(column).cast(pl.Binary).bin.get(index, null_on_oob=True) for index in (0, -1))
+        is_plain = first.is_between(0x28, 0x7E) & last.is_between(0x21, 0x7E)
+        return (pl.col(column).is_not_null() & ~is_plain.fill_null(False)).any().alias(column)
 
     numbers = body.columns[1:]
     if not numbers:
         return body
-    body = body.with_columns(trimmed(number) for number in numbers)
-    guarded = body.select(pl.col(numbers).str.starts_with("'").any()).row(0)
-    body = body.with_columns(unescaped(n) for n, is_guarded in zip(numbers, guarded, strict=True) if is_guarded)
+    # Looking at each cell's first and last byte spares a clean column from being copied.
+    untidy = body.select(map(needs_cleaning, numbers)).row(0)
+    body = body.with_columns(cleaned(number) for number in compress(numbers, untidy))
 
     titles = dict(zip(numbers, (heading.strip(_PADDING) for heading in headings), strict=True))
     is_data = pl.any_horizontal(pl.col(numbers).is_not_null())
     if again := [pl.col(n).eq_missing(title) for n, title in titles.items() if fold(title) in known]:
         is_data &= ~pl.all_horizontal(again[:2])  # the header once more, where files were joined
-    body = body.filter(is_data)
+    kept = body.select(is_data).to_series()
+    body = body if kept.all() else body.filter(kept)
     if body.height and _FOOTER.fullmatch(next(filter(None, body.row(-1)[1:]))):
         body = body.head(-1)
 

@@ -12,6 +12,7 @@ from florula.catalog.splits import hold_out
 from florula.encoding.encoder import Encoder
 from florula.errors import FlorulaError
 from florula.evaluation.measuring import measure
+from florula.evaluation.metrics import is_clearly_better
 from florula.model.identifier import Identifier
 from florula.model.memory import PHOTO_SCHEMA, REACHABLE, Memory
 from florula.progress import log
@@ -107,7 +108,7 @@ def _published(job: _Job, earlier: Identifier | None) -> Outcome:
 
 
 def _never_worse(job: _Job, frozen: tuple[Encoder, Spill]) -> Outcome:
-    """Tunes from the frozen dictionary, and keeps whichever model does best on validation, as compiled."""
+    """Tunes from the frozen dictionary, and keeps that unless a compiled model clearly beats it on validation."""
     if not job.validation:
         raise FlorulaError(
             "This recipe checks its result on validation photos, and none can be spared. Add more plants of each "
@@ -123,11 +124,14 @@ def _never_worse(job: _Job, frozen: tuple[Encoder, Spill]) -> Outcome:
         "tuned network with a dictionary": job.dictionary(embedded, whole=False, is_tuned=True)[0],
         "tuned network and head": job.as_trained([tuned])[0],
     }
-    scores = {
-        name: measure(candidate, job.validation, memory.photos.clear(), job.workshop.compute).ma_mrr
-        for name, candidate in candidates.items()
+    found = {
+        name: measure(model, job.validation, memory.photos.clear(), job.workshop.compute)
+        for name, model in candidates.items()
     }
-    kept = max(scores, key=scores.__getitem__)
+    scores = {name: evaluation.ma_mrr for name, evaluation in found.items()}
+    labels, frozen_ranks = found["frozen"].details.select("label", "rank").to_numpy().T
+    better = [name for name in found if is_clearly_better(found[name].details["rank"].to_numpy(), frozen_ranks, labels)]
+    kept = max(better, key=scores.__getitem__, default="frozen")
     log.info("Validation MA-MRR: %s. Keeping: %s.", "; ".join(f"{n} {s:.3f}" for n, s in scores.items()), kept)
     if kept == "tuned network and head":
         model = job.as_trained([tuned])
