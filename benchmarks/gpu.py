@@ -116,7 +116,7 @@ def rate(work, count):
 def main(folder, count):
     sets = {
         "500 px": draw_jpegs(folder, count, (375, 500)),
-        "12 megapixels": draw_jpegs(folder, count // 20, (4000, 3000)),
+        "12 megapixels": draw_jpegs(folder, count // 15, (4000, 3000)),
     }
     small = sets["500 px"]
     encoder, expected = make_encoder(folder, small)
@@ -156,4 +156,4 @@ if __name__ == "__main__":
     if not torch.cuda.is_available():
         sys.exit("This needs a CUDA GPU.")
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 50_000)
+        main(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 30_000)

@@ -29,6 +29,11 @@ def fitting():
     )
 
 
+def validating():
+    run = step("validate", LARGE)
+    show("Estimating and calibrating it (simulated)", ["Held out", "Seconds", "Peak MB"], [[run.json["held_out"], f"{run.json['seconds']:.0f}", f"{run.megabytes:.0f}"]])
+
+
 def scoring():
     ours, theirs = step("score", LARGE), step("score_in_torch", LARGE)
     ratio = theirs.json["seconds"] / ours.json["seconds"]
@@ -96,5 +101,5 @@ def workers():
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["fitting", "scoring", "one_photo", "workers"]:
+    for name in sys.argv[1:] or ["fitting", "validating", "scoring", "one_photo", "workers"]:
         globals()[name]()

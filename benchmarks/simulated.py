@@ -12,6 +12,7 @@ from harness import WORK, data, model_for
 
 from florula.arrays import unit
 from florula.catalog.frame import conform
+from florula.encoding.encoder import Compute
 from florula.model.folder import ModelFolder
 from florula.model.identifier import Identifier
 from florula.model.memory import PHOTO_SCHEMA, Memory
@@ -20,6 +21,7 @@ from florula.model.saving import Trained, save_model
 from florula.model.scoring import Scores
 from florula.model.shortlisting import accelerated
 from florula.taxonomy.labels import Labels
+from florula.training.assessing import assess
 from florula.training.dictionaries import refitted, remember
 from florula.training.recipe import Recipe
 
@@ -62,6 +64,14 @@ def fit(photos, species=80_000, folder=None):
         facts = small.manifest["training"] | {"photos": len(label), "estimate": None}
         save_model(Trained(identifier, memory, small.recipe(), facts), Path(folder))
     return {"seconds": seconds}
+
+
+def validate(folder):
+    """Cross-validation and calibration, as `train` and `add` do them."""
+    model = ModelFolder.open(Path(folder))
+    started = time.perf_counter()
+    facts = assess(model.identifier, model.memory(), None, Compute())[1]
+    return {"seconds": time.perf_counter() - started, "held_out": facts["estimate"]["observations"]}
 
 
 def _queries(identifier):

@@ -6,6 +6,7 @@ With --validation, a third of each training table stands in for the test table: 
 import logging
 import random
 import sys
+import time
 from collections import defaultdict
 from statistics import mean
 
@@ -73,6 +74,18 @@ def mislabels(train, _, seed):
     return found / len(swapped), found / len(flagged)
 
 
+def cost():
+    """All that follows the network, trust included, is an upper bound on what trust costs."""
+    train, test = tables("santa-cruz")
+    model = florula.train(train)
+    times = []
+    for cache in (True, True, False):  # the first call loads the model and fills the cache
+        started = time.perf_counter()
+        model.identify(test, checklist=model.species[1:], cache=cache)
+        times.append(time.perf_counter() - started)
+    show("`identify` with a checklist", ["All but decoding and the network, s", "Whole, s", "Share"], [[*times[1:], times[1] / times[2]]])
+
+
 def main():
     calibration()
     figures = defaultdict(list)
@@ -97,3 +110,4 @@ def main():
 
 
 main()
+cost()

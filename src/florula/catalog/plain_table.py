@@ -50,13 +50,19 @@ def vocabulary(reading: Reading) -> Vocabulary:
 
 
 def _placed(paths: pl.Series, root: Path) -> pl.Series:
-    written = paths if os.sep == "\\" else paths.str.replace_all("\\", "/", literal=True)
-    if written.str.starts_with("~/").any():
-        written = written.str.replace(r"^~", Path.home().as_posix().replace("$", "$$"))
-    is_absolute = written.str.contains(r"^([/\\]|[A-Za-z]:[/\\])")
-    files = written.cast(pl.Binary)
-    prefix = os.fsencode(os.path.join(root, ""))  # noqa: PTH118
-    return pl.select(pl.when(is_absolute).then(files).otherwise(pl.lit(prefix) + files)).to_series()
+    def has(test: pl.Expr) -> bool:  # a quick look spares millions of ordinary paths from being copied
+        return bool(paths.to_frame("path").select(test.any()).item())
+
+    text = pl.col("path")
+    if os.sep == "/" and has(text.str.contains("\\", literal=True)):
+        paths = paths.str.replace_all("\\", "/", literal=True)
+    if has(text.str.starts_with("~/")):
+        paths = paths.str.replace(r"^~", Path.home().as_posix().replace("$", "$$"))
+    files = paths.cast(pl.Binary)
+    below = pl.lit(os.fsencode(os.path.join(root, ""))) + files  # noqa: PTH118
+    if has(text.str.starts_with("/") | text.str.starts_with("\\") | text.str.contains(":", literal=True)):
+        below = pl.when(paths.str.contains(r"^([/\\]|[A-Za-z]:[/\\])")).then(files).otherwise(below)
+    return pl.select(below).to_series()
 
 
 def _any_exists(files: pl.Series) -> bool:

@@ -114,5 +114,5 @@ def parse(data: Content, separator: str, skip: int, width: int, name: str) -> pl
             frame.height == sum(block.count(b"\n") for block in blocks) + (data[-1:] != b"\n")
             and not frame.select(pl.any_horizontal(pl.all().str.starts_with(' "')).any()).item()
         ):
-            return frame.with_row_index(LINE, offset=skip + 1)
+            return frame.rechunk().with_row_index(LINE, offset=skip + 1)
     return _parse_exactly(data[offset:], separator, width, skip + 1, name)

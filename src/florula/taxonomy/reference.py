@@ -41,7 +41,7 @@ def names_in(table: pl.DataFrame, found: Mapping[str, str]) -> pl.Series:
     column = {ours: pl.col(theirs) for ours, theirs in found.items()}
     nothing = pl.lit(None, pl.String)
     name = column.get("species", nothing)
-    if "genus" in column:
+    if "genus" in column and ("epithet" in column or not table.select(name.head(1000).str.contains(" ").any()).item()):
         epithet = column.get("epithet", pl.when(name.str.contains(r"^[a-z-]+$").all()).then(name))
         parts = column["genus"] + " " + epithet, column.get("infraspecific_epithet", nothing)
         joined = pl.when(parts[0].is_not_null()).then(pl.concat_str(parts, separator=" ", ignore_nulls=True))
