@@ -6,7 +6,7 @@ from florula.answers.held_out import HeldOut
 from florula.arrays import Floats, softmax
 
 _SURE = 0.95
-_STRANGERS_LET_THROUGH = 0.1
+_STRANGERS_LET_THROUGH = 0.25
 _RIGHT_ANSWERS_LOST = (0.02, 0.15)
 
 
@@ -14,7 +14,7 @@ def familiarity_threshold(held: HeldOut, factors: Floats) -> float | None:
     """The least best logit that earns an answer.
 
     Each held-out observation also plays a stranger, with its whole species left out of the scores. The threshold
-    is the lowest at which few strangers would be named with confidence, within bounds on the right answers lost.
+    is the lowest at which three strangers in four go unnamed, within bounds on the right answers that it costs.
     """
     right = held.logits[held.logits[:, 0] > held.logits[:, 1], 0]
     if not len(right):
