@@ -31,7 +31,11 @@ def fitting():
 
 def validating():
     run = step("validate", LARGE)
-    show("Estimating and calibrating it (simulated)", ["Held out", "Seconds", "Peak MB"], [[run.json["held_out"], f"{run.json['seconds']:.0f}", f"{run.megabytes:.0f}"]])
+    show(
+        "Estimating and calibrating it (simulated)",
+        ["Held out", "Seconds", "Peak MB"],
+        [[run.json["held_out"], f"{run.json['seconds']:.0f}", f"{run.megabytes:.0f}"]],
+    )
 
 
 def scoring():

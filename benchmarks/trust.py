@@ -83,7 +83,11 @@ def cost():
         started = time.perf_counter()
         model.identify(test, checklist=model.species[1:], cache=cache)
         times.append(time.perf_counter() - started)
-    show("`identify` with a checklist", ["All but decoding and the network, s", "Whole, s", "Share"], [[*times[1:], times[1] / times[2]]])
+    show(
+        "`identify` with a checklist",
+        ["All but decoding and the network, s", "Whole, s", "Share"],
+        [[*times[1:], times[1] / times[2]]],
+    )
 
 
 def main():

@@ -89,6 +89,17 @@ def test_a_new_processor_is_checked_once(quantised, monkeypatch, tmp_path, wrong
     assert precision.choose_precision(moved) == expected
 
 
+def test_a_precision_that_does_not_compile_here_is_passed_over(quantised, monkeypatch):
+    def only_fp32(bundle, kind, lanes):
+        if kind != "float32":
+            raise RuntimeError("no kernel")
+        return real(bundle, kind, lanes)
+
+    real = precision.open_graph
+    monkeypatch.setattr(precision, "open_graph", only_fp32)
+    assert precision.examine(quantised) == "float32"
+
+
 def test_a_damaged_cached_bundle_is_rebuilt(backbone, tmp_path, monkeypatch):
     monkeypatch.setenv("FLORULA_CACHE", str(tmp_path))
     first = backbone_bundle(Backbone(str(backbone), 64), None)

@@ -21,6 +21,7 @@ def score(tmp_path, text, truth=TRUTH):
         "\ufeffObsId;ClassId;Probability;Rank\r\n\r\n" + RUN.replace(".", ",").replace("\n", "\r\n"),
         "My run\n\n" + RUN.replace(";", "\t"),
         "8;10;0.1\n007;10;0.9\n8;2;0.6\n8;100;0.3\n",
+        RUN.replace(";10;", ";10.0;").replace("\n8;", "\n8.0;"),
         RUN + "404;10;1;1\n",
     ],
 )

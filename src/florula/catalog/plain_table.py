@@ -100,8 +100,9 @@ def interpret(table: pl.DataFrame, found: Mapping[str, str], name: str) -> pl.Da
         columns["species"] = names_in(table, {ours: found[ours] for ours in ("species", "genus")})
     for ours in {"class_id", "observation_id", "organ", "predicted_organ", "split", *DETAILS} & columns.keys():
         columns[ours] = cells.blank_to_null(columns[ours])
-    if "class_id" in columns:
-        ids = columns["class_id"] = columns["class_id"].str.strip_suffix(".0")
+    for ours in {"class_id", "observation_id"} & columns.keys():
+        columns[ours] = cells.whole_ids(columns[ours])
+    if (ids := columns.get("class_id")) is not None:
         columns["species"] = columns["species"].fill_null(ids) if "species" in columns else ids
     for ours in {"organ", "predicted_organ"} & columns.keys():
         columns[ours] = words.organs(columns[ours])

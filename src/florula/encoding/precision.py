@@ -55,7 +55,10 @@ def examine(bundle: Bundle) -> Precision:
     probe = load_file(bundle.file(PROBE))
 
     def trial(precision: Precision, allowed: float) -> float | None:
-        runtime = open_graph(bundle, precision, lanes=1)
+        try:
+            runtime = open_graph(bundle, precision, lanes=1)
+        except RuntimeError:  # OpenVINO has no kernel for some part of it here
+            return None
         error = 1 - cosines(runtime(probe["pixels"]), probe["embeddings"]).mean()
         return _seconds(runtime, probe["pixels"]) if error <= allowed else None
 
@@ -70,7 +73,7 @@ def examine(bundle: Bundle) -> Precision:
         quick = trial("int8", 2 * bundle.int8["probe_error"] + 0.01)
         if quick is not None and quick < _TIMING_NOISE * seconds:
             return "int8"
-        log.info("int8 is %s on this processor, so the network runs in float.", "slower" if quick else "inexact")
+        log.info("int8 is %s on this processor, so the network runs in float.", "slower" if quick else "unsound")
     return best
 
 

@@ -81,7 +81,9 @@ def read_run(path: Path) -> pl.DataFrame:
         raise FlorulaError(
             f"{name}, line {lines[row]}: {filled[row]} fields, where {';'.join(_FIELDS[:fields])} is expected."
         )
-    run = pl.DataFrame({field: table[heading] for field, heading in zip(_FIELDS[:fields], headings, strict=False)})
+    run = pl.DataFrame(
+        {field: cells.whole_ids(table[heading]) for field, heading in zip(_FIELDS[:fields], headings, strict=False)}
+    )
 
     def refuse(bad: pl.Expr | pl.Series, field: str, fault: str) -> None:
         cells.refuse_first(run.select(bad).to_series(), run[field], lines, name, fault)
@@ -93,7 +95,7 @@ def read_run(path: Path) -> pl.DataFrame:
     refuse(~pl.struct("obsid", "classid").is_first_distinct(), "classid", "is listed twice for one observation")
     if fields == 3:
         return run.with_columns(rank=pl.col("probability").rank("ordinal", descending=True).over("obsid"))
-    rank = run["rank"].str.strip_suffix(".0").cast(pl.Int64, strict=False)
+    rank = run["rank"].cast(pl.Int64, strict=False)
     refuse(~rank.is_between(1, LISTED).fill_null(False), "rank", f"is not a whole number from 1 to {LISTED}")
     run = run.with_columns(rank)
     refuse(~pl.struct("obsid", "rank").is_first_distinct(), "rank", "is given twice for one observation")

@@ -27,6 +27,11 @@ def blank_to_null(cells: pl.Series) -> pl.Series:
     return cells.set(cells.is_in(blanks).fill_null(False), None) if blanks else cells
 
 
+def whole_ids(cells: pl.Series) -> pl.Series:
+    """Spreadsheets and data frames write the id 12 as 12.0."""
+    return cells.str.replace(r"^(\d+)\.0$", "$1") if cells.str.ends_with(".0").any() else cells
+
+
 def refuse_first(bad: pl.Series, cells: pl.Series, lines: pl.Series, table: str, fault: str) -> None:
     if bad.any():
         row = bad.arg_true()[0]

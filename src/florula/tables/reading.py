@@ -5,7 +5,6 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Sequence
-from itertools import compress
 from pathlib import Path
 
 import polars as pl
@@ -14,6 +13,7 @@ from florula.errors import FlorulaError
 from florula.tables import delimited
 from florula.tables.columns import fold
 from florula.tables.delimited import LINE
+from florula.threads import cores, ordered_map
 
 MAX_TABLE_BYTES = 8 << 30
 MAX_WORKBOOK_BYTES = 1 << 30
@@ -134,23 +134,23 @@ def _read_workbook(path: Path, known: set[str], header_optional: bool) -> pl.Dat
     return _tidy(body.slice(index + 1), [cell or "" for cell in sheet.row(index)], known)
 
 
+def _cleaned(cells: pl.Series) -> pl.Series:
+    """Only cells that begin or end in something odd are touched, which spares a large table from being copied."""
+    first, last = (cells.cast(pl.Binary).bin.get(index, null_on_oob=True) for index in (0, -1))
+    is_plain = (first > ord("'")) & (first < 0x80) & (last > ord(" ")) & (last < 0x80)
+    odd = (cells.is_not_null() & ~is_plain.fill_null(False)).arg_true()
+    if not odd.len():
+        return cells
+    # The second step undoes the guard that `writing` puts before a formula.
+    mended = cells.gather(odd).str.strip_chars(_PADDING).str.replace(r"^'([=+\-@])", "$1").replace("", None)
+    return cells.clone().scatter(odd, mended)
+
+
 def _tidy(body: pl.DataFrame, headings: Sequence[str], known: set[str]) -> pl.DataFrame:
-    def cleaned(column: str) -> pl.Expr:
-        # The second step undoes the guard that `writing` puts before a formula.
-        cell = pl.col(column).str.strip_chars(_PADDING).str.replace(r"^'([=+\-@])", "$1")
-        return pl.when(cell != "").then(cell).alias(column)
-
-    def needs_cleaning(column: str) -> pl.Expr:
-        first, last = (pl.col(column).cast(pl.Binary).bin.get(index, null_on_oob=True) for index in (0, -1))
-        is_plain = first.is_between(0x28, 0x7E) & last.is_between(0x21, 0x7E)
-        return (pl.col(column).is_not_null() & ~is_plain.fill_null(False)).any().alias(column)
-
     numbers = body.columns[1:]
     if not numbers:
         return body
-    # Looking at each cell's first and last byte spares a clean column from being copied.
-    untidy = body.select(map(needs_cleaning, numbers)).row(0)
-    body = body.with_columns(cleaned(number) for number in compress(numbers, untidy))
+    body = pl.DataFrame([body[LINE], *ordered_map(_cleaned, body.select(numbers), cores())])
 
     titles = dict(zip(numbers, (heading.strip(_PADDING) for heading in headings), strict=True))
     is_data = pl.any_horizontal(pl.col(numbers).is_not_null())
