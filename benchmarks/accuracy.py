@@ -46,4 +46,4 @@ def main(systems):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["default", "fast", "linear probe"])
+    main(sys.argv[1:] or ["accurate", "size=224", "default", "linear probe", "fast"])

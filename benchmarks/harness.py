@@ -82,10 +82,10 @@ def peer(name, *words):
 
 
 def model_for(name, recipe="default"):
-    """A model trained on one of the sets, made on first use."""
+    """A model trained on one of the sets, made on first use. `recipe` may be a change to the default."""
     folder = WORK / "models" / f"{name}-{recipe}"
     if not folder.exists():
-        florula("train", table_of(name, "train"), "-o", folder, "--recipe", recipe)
+        florula("train", table_of(name, "train"), "-o", folder, "--set" if "=" in recipe else "--recipe", recipe)
     return folder
 
 

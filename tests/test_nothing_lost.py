@@ -15,7 +15,8 @@ import florula
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals and limits")
 # Stops the process for good at its 20th photo, once what came before is saved, so that a kill lands mid-run.
 STALL = """
-import itertools, pathlib, sys, time
+import itertools, pathlib, signal, time
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts with it ignored
 from florula.encoding import cpu, pipeline
 pipeline._SECONDS_BETWEEN_SAVES = 0
 calls, real = itertools.count(1), cpu.GraphRuntime.__call__
@@ -23,7 +24,7 @@ def counted(runtime, pixels):
     with open(LOG, "a") as file:
         file.write("x")
     if next(calls) >= 20 and not pathlib.Path(LOG + ".go").exists():
-        time.sleep(600)
+        time.sleep(60)
     return real(runtime, pixels)
 cpu.GraphRuntime.__call__ = counted
 """

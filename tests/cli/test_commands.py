@@ -1,6 +1,8 @@
+import contextlib
 import json
 import os
 import shlex
+import subprocess
 import sys
 
 import polars as pl
@@ -77,3 +79,20 @@ def test_the_demo_says_its_leaves_are_drawn_and_its_next_command_works(backbone,
     assert "drawn" in done.stderr
     command = shlex.split(done.stdout.split("Next, type:\n")[1].splitlines()[0])
     assert len(rows_of(run(*command[3:], cwd=tmp_path).stdout)) == 20
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_gets_a_progress_bar_and_then_a_table(model, flora):
+    import pty
+
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "florula", "identify", ".", "-m", model.path, "--top", "1"]
+    environment = os.environ | {"TERM": "xterm", "COLUMNS": "120"}
+    shown = b""
+    with subprocess.Popen(command, stdout=theirs, stderr=theirs, cwd=flora / "test", env=environment):
+        os.close(theirs)
+        with contextlib.suppress(OSError):
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+    os.close(ours)
+    assert 0 < shown.rindex(b"photos/s") < shown.index(b"Candidates") < shown.index(b"100.jpg")

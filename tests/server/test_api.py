@@ -1,9 +1,11 @@
 import json
+import select
 import signal
 import socket
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import httpx
 import pytest
@@ -137,11 +139,11 @@ def status_comes_to(client, status):
 
 
 def test_a_full_queue_gets_503_and_recovers(client):
-    waiting = [upload_begun(client, 100) for _ in range(limits.MAX_QUEUE)]
-    assert status_comes_to(client, 503)
-    assert client.get("/health").status_code == 200
-    for connection in waiting:
-        connection.close()
+    with ExitStack() as stack:
+        waiting = [stack.enter_context(upload_begun(client, 100)) for _ in range(limits.MAX_QUEUE + 1)]
+        refused, _, _ = select.select(waiting, [], [], 30)  # the others get no reply until they send a body
+        assert refused[0].recv(12) == b"HTTP/1.1 503"
+        assert client.get("/health").status_code == 200
     assert status_comes_to(client, 200)
 
 

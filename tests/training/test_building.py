@@ -80,4 +80,4 @@ def test_training_twice_gives_the_same_model(model, flora, recipe):
 def test_real_photos_on_a_real_backbone(shared):
     model = florula.train(shared / "photos/prairie/train.csv", recipe="fast")
     assert model.evaluate(shared / "photos/prairie/test.csv").ma_mrr > 0.45  # chance is 0.03
-    assert model._folder.identifier.members[0].encoder.bundle.int8["cosine"] > 0.95
+    assert model.folder.identifier.members[0].encoder.bundle.int8["cosine"] > 0.95

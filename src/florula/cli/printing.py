@@ -57,12 +57,16 @@ def print_estimate(estimate: Mapping[str, Any] | None) -> None:
         print(f"The estimate omits {omitted:,} species that had no observation to spare; the model knows them.")
 
 
+def _percent(share: float) -> str:
+    return ">99%" if share > 0.99 else "<1%" if share < 0.01 else f"{share:.0%}"
+
+
 def print_results(table: pl.DataFrame, top: int) -> None:
     def cells(row: dict[str, Any]) -> list[str]:
         listed = [place for place in range(1, top + 1) if row.get(f"species_{place}")]
-        candidates = "\n".join(f"{row[f'probability_{n}']:4.0%} {row[f'species_{n}']}" for n in listed)
+        candidates = "\n".join(f"{_percent(row[f'probability_{n}']):>4} {row[f'species_{n}']}" for n in listed)
         answer = {"unknown": "not sure", "error": "error"}.get(row["status"]) or (
-            f"{row['answer']} ({row['answer_probability']:.0%})"
+            f"{row['answer']} ({_percent(row['answer_probability'])})"
         )
         rank = f"{row['answer_rank']} only" if row["answer_rank"] in {"genus", "family"} else None
         lines = [answer, rank, row["common_name"], row.get("note"), row["error"]]

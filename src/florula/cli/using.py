@@ -30,13 +30,15 @@ class _Listener:
         self.top, self.form, self.prints = top, form, prints
         self.statuses: Counter[str] = Counter()
         self.failures = 0
+        self.waiting: list[pl.DataFrame] = []
+        """For a terminal, where the table must wait until the progress bar has gone."""
 
     def __call__(self, table: pl.DataFrame, formatted: pl.DataFrame) -> None:
         from florula.evaluation.runs import run_text
         from florula.tables.writing import as_csv
 
         if self.prints and self.form == "table" and sys.stdout.isatty():
-            print_results(table, self.top)
+            self.waiting.append(table)
         elif self.prints:
             sys.stdout.buffer.write(
                 run_text(formatted) if self.form == "plantclef" else as_csv(formatted, header=not self.statuses)
@@ -95,6 +97,8 @@ def identify(
     catalog = prepare_inputs(inputs, options)
     listener = _Listener(top, form, prints=output is None)
     run_identify(verbs.open_model(model, labels, catalog).folder, catalog, listener, options)
+    for table in listener.waiting:
+        print_results(table, top)
     if written := [str(path) for path in (output, summary, report, sort_into) if path]:
         counts = ", ".join(f"{count:,} {status}" for status, count in listener.statuses.most_common())
         log.info("Wrote %s: %s.", ", ".join(written), counts)

@@ -37,7 +37,7 @@ class ShortlistProduct:
         weights = ops.multiply(ops.convert(ops.constant(rounded, shared_memory=True), np.float32), ops.constant(steps))
         scores = ops.matmul(ops.fake_quantize(queries, low, high, low, high, 256), weights, False, True)
         settings = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": cores(), "ENABLE_CPU_PINNING": False}
-        self._rounded = rounded
+        self._rounded = rounded  # the graph shares this memory
         self._request = (
             openvino.Core().compile_model(openvino.Model([scores], [queries]), "CPU", settings).create_infer_request()
         )
