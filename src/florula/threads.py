@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from itertools import islice
 from typing import TypeVar
 
@@ -20,6 +21,14 @@ def cores() -> int:
     return max(allowed // cluster.local_size(), 1)
 
 
+def _result(future: Future[R]) -> R:
+    """Waits in short spells: once Polars has set its signal handler, Ctrl-C no longer interrupts a wait."""
+    while not future.done():
+        with suppress(TimeoutError):
+            future.exception(timeout=0.2)
+    return future.result()
+
+
 def ordered_map(work: Callable[[T], R], items: Iterable[T], workers: int, ahead: int = 0) -> Iterator[R]:
     """`map` on threads, never more than `ahead` items (four a worker by default) before its reader."""
     pending: deque[Future[R]] = deque()
@@ -28,9 +37,9 @@ def ordered_map(work: Callable[[T], R], items: Iterable[T], workers: int, ahead:
         for item in items:
             pending.append(pool.submit(work, item))
             if len(pending) >= (ahead or 4 * workers):
-                yield pending.popleft().result()
+                yield _result(pending.popleft())
         while pending:
-            yield pending.popleft().result()
+            yield _result(pending.popleft())
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
