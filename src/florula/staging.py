@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, count
@@ -43,7 +43,7 @@ def _model_entries(folder: Path) -> set[str] | None:
 def refuse_to_replace(output: Path, force: bool, is_folder: bool, inputs: Iterable[Path] = ()) -> None:
     if not output.exists() or (is_folder and output.is_dir() and not any(output.iterdir())):
         return
-    if any(given.exists() and output.samefile(given) for given in inputs):
+    if any(os.path.exists(given) and output.samefile(given) for given in inputs):  # noqa: PTH110
         raise FlorulaError(f"{output} is one of the inputs, which are never changed. Choose another output.")
     if output.is_dir():
         owned = _model_entries(output) if is_folder else None
@@ -143,6 +143,20 @@ def staged(
         yield stage
         cluster.gather(None)
         cluster.on_main(owned.close)
+
+
+@contextmanager
+def staged_together(
+    outputs: Mapping[str, Path], force: bool, inputs: Iterable[Path], folders: Iterable[str] = ()
+) -> Iterator[dict[str, Stage]]:
+    """A stage for each output, under its name. Those named in `folders` are folders."""
+    if len({path.resolve() for path in outputs.values()}) < len(outputs):
+        raise FlorulaError("Each output needs a name of its own.")
+    with ExitStack() as stack:
+        yield {
+            name: stack.enter_context(staged(path, force, is_folder=name in folders, inputs=inputs))
+            for name, path in outputs.items()
+        }
 
 
 def write_whole(path: Path, content: bytes) -> None:

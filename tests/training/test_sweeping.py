@@ -44,7 +44,7 @@ def test_a_misspelt_setting_is_refused_before_any_trial(flora, tmp_path):
 
 
 def test_the_published_plan_is_valid(tmp_path):
-    plan, recipe = sweeping.load_plan(tmp_path.with_name("upb-2017").relative_to(tmp_path.parent), {})
+    plan, recipe, _ = sweeping.load_plan(tmp_path.with_name("upb-2017").relative_to(tmp_path.parent), {})
     assert (plan.species, recipe.backbone, [len(list(sweeping.grid(p))) for p in plan.phase]) == (
         1000,
         "alexnet",

@@ -1,7 +1,7 @@
 """From probabilities to the finest taxon that the model stands behind."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +32,9 @@ class Decisions:
     is_familiar: NDArray[np.bool_]
     off_list: Indices
     """The species off the checklist that the photo looks much more like, or -1."""
+
+    def first(self, count: int) -> "Decisions":
+        return replace(self, candidates=self.candidates[:, :count], shares=self.shares[:, :count])
 
 
 def roll_up(probabilities: Floats, taxa: Indices) -> tuple[Indices, Floats]:

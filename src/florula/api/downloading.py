@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from florula.api.options import PathLike, catalog_of, checklist_of
+from florula.api.files import PathLike, as_path
+from florula.api.options import catalog_of, checklist_of
 
 if TYPE_CHECKING:
     from florula.catalog.inputs import Inputs
@@ -35,4 +35,4 @@ def download(
     catalog = catalog_of(source, {"columns": columns}, labelled=True, needs_photos=False, wanted=wanted)
     if wanted:
         catalog = catalog.with_frame(catalog.frame.filter(wanted(catalog.frame["species"])))
-    return collect(candidates(catalog, order), Path(output).expanduser(), order)
+    return collect(candidates(catalog, order), as_path(output), order)

@@ -2,23 +2,24 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from florula import cluster
-from florula.api.options import IdentifyOptions, catalog_of, compute_for, files_of, question_of
+from florula.api.files import InputFiles, as_path
+from florula.api.model import Model
+from florula.api.options import IdentifyOptions, catalog_of, compute_for, question_of
 from florula.catalog.frame import Catalog
 from florula.catalog.inputs import Inputs
 from florula.catalog.observations import by_observation, with_places
 from florula.errors import FlorulaError
+from florula.evaluation.metrics import LISTED
 from florula.evaluation.runs import run_rows, write_run
-from florula.model.folder import ModelFolder
 from florula.model.results import result_table
 from florula.model.scoring import Scored, score_catalog
-from florula.staging import Stage, staged
+from florula.staging import staged_together
 from florula.surveys.darwin_core import darwin_core
 from florula.surveys.sheet import ContactSheet
 from florula.surveys.sorting import Sorter
@@ -29,46 +30,34 @@ Receiver = Callable[[pl.DataFrame, pl.DataFrame], None]
 """Takes a chunk of the result table, and the same chunk in the format that was asked for."""
 
 
-def _stages(options: IdentifyOptions, inputs: list[Path], outputs: ExitStack) -> dict[str, Stage]:
-    given: dict[str, Any] = dict(options)
-    paths = {name: Path(given[name]) for name in ("sort_into", "report", "summary", "output") if given.get(name)}
-    if len({path.resolve() for path in paths.values()}) < len(paths):
-        raise FlorulaError("Each output needs a name of its own.")
-    return {
-        name: outputs.enter_context(
-            staged(path, options.get("force", False), is_folder=name == "sort_into", inputs=inputs)
-        )
-        for name, path in paths.items()
-    }
-
-
 def prepare_inputs(photos: Inputs, options: IdentifyOptions) -> Catalog:
     return by_observation(with_places(catalog_of(photos, options, labelled=False)), options.get("group"))
 
 
-def run_identify(model: ModelFolder, catalog: Catalog, receive: Receiver, options: IdentifyOptions) -> None:
-    form, output, summary_file = options.get("format", "table"), options.get("output"), options.get("summary")
+def run_identify(model: Model, catalog: Catalog, receive: Receiver, options: IdentifyOptions) -> None:
+    form = options.get("format", "table")
     if form not in {"table", "plantclef", "dwc"}:
         raise FlorulaError(f"--format takes table, plantclef or dwc, not '{form}'.")
-    write = None if not output else write_run if form == "plantclef" else writer_for(Path(output))
-    write_summary = writer_for(Path(summary_file)) if summary_file else None
-    identifier, references = model.identifier, model.references
+    given: dict[str, Any] = dict(options)
+    paths = {name: as_path(given[name]) for name in ("sort_into", "report", "summary", "output") if given.get(name)}
+    write = None if "output" not in paths else write_run if form == "plantclef" else writer_for(paths["output"])
+    write_summary = writer_for(paths["summary"]) if "summary" in paths else None
+    identifier, references = model.folder.identifier, model.folder.references
     question = question_of(identifier, options)
-    checklist = options.get("checklist")
-    inputs = [*files_of(catalog), *(model.path / name for name in model.checksums)]
-    inputs += [Path(checklist)] if isinstance(checklist, str | Path) else []
+    widest = replace(question, top=max(question.top, LISTED)) if form == "plantclef" else question
 
     def digest(scored: Scored) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
-        table = result_table(identifier, references, scored, question.put_to(identifier, scored))
+        decisions = widest.put_to(identifier, scored)
+        table = result_table(identifier, references, scored, decisions.first(question.top))
         if form == "plantclef":
-            return table, run_rows(identifier, scored, question), scored.photos
+            return table, run_rows(identifier, scored, decisions.first(LISTED), question.listed), scored.photos
         return table, darwin_core(table, identifier.labels) if form == "dwc" else table, scored.photos
 
-    with ExitStack() as outputs:
-        stages = _stages(options, inputs, outputs)
+    inputs = InputFiles(catalog, options.get("checklist"), *model.files())
+    with staged_together(paths, options.get("force", False), inputs, folders=["sort_into"]) as stages:
         compute = compute_for(len(catalog), options, next(reversed(stages.values()), None))
         mine = stages if cluster.is_main() else {}
-        summary, sheet = Summary(), ContactSheet(model, catalog)
+        summary, sheet = Summary(), ContactSheet(model.folder, catalog)
         takers = [taker.take for name, taker in (("summary", summary), ("report", sheet)) if name in mine]
         takers += [Sorter(mine["sort_into"].draft, catalog).take] if "sort_into" in mine else []
 

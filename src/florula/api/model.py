@@ -10,7 +10,8 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Unpack
 
 from florula import cluster
-from florula.api.options import IdentifyOptions, Options, PathLike, catalog_of, compute_for, files_of
+from florula.api.files import InputFiles, PathLike, as_path
+from florula.api.options import IdentifyOptions, Options, catalog_of, compute_for
 from florula.errors import FlorulaError
 from florula.staging import MODEL_MANIFEST, Stage, staged
 
@@ -26,9 +27,10 @@ if TYPE_CHECKING:
 class Model:
     """Made by `florula.train` and `florula.load`."""
 
-    def __init__(self, folder: ModelFolder, temporary: object = None) -> None:
+    def __init__(self, folder: ModelFolder, temporary: object = None, made_from: Sequence[PathLike] = ()) -> None:
         self.folder = folder
         self._temporary = temporary  # an unsaved model's files last as long as this reference
+        self._made_from = made_from
 
     def __repr__(self) -> str:
         return f"<florula.Model {self.id}: {len(self.folder.labels)} species>"
@@ -80,6 +82,10 @@ class Model:
             "recipe": tomllib.loads(self.folder.recipe()),
         }
 
+    def files(self) -> list[PathLike]:
+        """Its own, and those that a published classifier was made from."""
+        return [*(self.path / name for name in (MODEL_MANIFEST, *self.folder.checksums)), *self._made_from]
+
     def verify(self) -> None:
         """Checks every file against its checksum."""
         self.folder.verify()
@@ -88,10 +94,11 @@ class Model:
         from florula.model.folder import ModelFolder
         from florula.model.saving import copy_model
 
-        with staged(Path(path), force, is_folder=True) as stage:
+        path = as_path(path)
+        with staged(path, force, is_folder=True, inputs=InputFiles(None, *self.files())) as stage:
             cluster.on_main(lambda: copy_model(self.folder, stage.draft))
-        if self.folder.path.resolve() == Path(path).resolve():
-            self.folder = ModelFolder.open(Path(path))
+        if self.folder.path.resolve() == path.resolve():
+            self.folder = ModelFolder.open(path)
 
     def identify(self, photos: Inputs, **options: Unpack[IdentifyOptions]) -> pl.DataFrame:
         """The result table: one row an observation, in input order."""
@@ -107,7 +114,7 @@ class Model:
         """Hands the result table to `receive` a chunk at a time, and keeps none of it."""
         from florula.api.identifying import prepare_inputs, run_identify
 
-        run_identify(self.folder, prepare_inputs(photos, options), lambda _, formatted: receive(formatted), options)
+        run_identify(self, prepare_inputs(photos, options), lambda _, formatted: receive(formatted), options)
 
     def evaluate(
         self,
@@ -122,8 +129,13 @@ class Model:
         from florula.catalog.selection import named_photos, to_evaluate
         from florula.evaluation.measuring import measure
 
-        catalog = named_photos(to_evaluate(catalog_of(data, options, labelled=True), split), "not scored")
-        with staged(Path(report), force, inputs=files_of(catalog)) if report else nullcontext() as stage:
+        given = catalog_of(data, options, labelled=True)
+        catalog = named_photos(to_evaluate(given, split), "not scored")
+        with (
+            staged(as_path(report), force, inputs=InputFiles(given, *self.files()))
+            if report
+            else nullcontext() as stage
+        ):
             compute = compute_for(len(catalog), options, stage)
             found = measure(self.folder.identifier, catalog, self.folder.photos(), compute, precision=precision)
             if stage and cluster.is_main():
@@ -151,24 +163,24 @@ class Model:
         if data is None and not (rename or remove or taxonomy):
             raise FlorulaError("There is nothing to add. Give photos, --rename, --remove or --taxonomy.")
         catalog = None if data is None else catalog_of(data, options, labelled=True)
-        reference = Reference.read(Path(taxonomy)) if taxonomy else None
+        reference = Reference.read(as_path(taxonomy)) if taxonomy else None
         removed = [remove] if isinstance(remove, str) else remove
 
         def build(stage: Stage) -> Trained:
             workshop = Workshop(compute_for(len(catalog or ()), options, stage), stage, force)
             return grow_model(self.folder, catalog, rename or {}, removed, reference, workshop)
 
-        return new_model(build, output, force, files_of(catalog) if catalog else [])
+        return new_model(build, output, force, InputFiles(catalog, taxonomy, *self.files()))
 
     def export(self, path: PathLike, *, check: bool = True, force: bool = False) -> None:
         """Writes an .onnx file, and a .json file beside it with the labels and the resize rule."""
         from florula.exporting.writing import check_graph, write_description, write_graph
 
-        path = Path(path)
+        path = as_path(path)
         if path.suffix.lower() != ".onnx":
             raise FlorulaError(f"{path} must end in .onnx.")
-        own = [self.path / MODEL_MANIFEST]
-        with staged(path, force) as graph, staged(path.with_suffix(".json"), force, inputs=own) as words:
+        own = InputFiles(None, *self.files())
+        with staged(path, force, inputs=own) as graph, staged(path.with_suffix(".json"), force, inputs=own) as words:
             write_graph(self.folder.identifier, graph.scratch / "model.onnx")
             if check:
                 check_graph(self.folder, graph.scratch / "model.onnx")
@@ -190,7 +202,7 @@ def new_model(build: Callable[[Stage], Trained], output: PathLike | None, force:
     if output is None and cluster.size() > 1:
         raise FlorulaError("With several workers, give an output folder that all of them can see.")
     temporary = TemporaryDirectory(prefix="florula-", ignore_cleanup_errors=True) if output is None else None
-    path = Path(temporary.name, "model") if temporary else Path(output or "").expanduser()
+    path = Path(temporary.name, "model") if temporary else as_path(output or "")
     with staged(path, force, is_folder=True, inputs=inputs) as stage:
         trained = build(stage)
         cluster.on_main(lambda: save_model(trained, stage.draft))

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypedDict
 
+from florula.api.files import PathLike, as_path
 from florula.cache import cache_folder
 from florula.staging import Stage
 
@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from florula.encoding.encoder import Compute
     from florula.model.identifier import Identifier
     from florula.model.results import Question
-
-PathLike = str | os.PathLike[str]
 
 
 class Options(TypedDict, total=False):
@@ -70,7 +68,11 @@ def catalog_of(
         raise TypeError(f"unexpected keyword argument '{unknown[0]}'")
     root = options.get("root")
     reading = Reading(
-        options.get("species_level"), options.get("columns") or {}, Path(root) if root else None, needs_photos, wanted
+        options.get("species_level"),
+        options.get("columns") or {},
+        as_path(root) if root else None,
+        needs_photos,
+        wanted,
     )
     return read_catalog(data, reading, labelled=labelled)
 
@@ -88,7 +90,7 @@ def compute_for(photos: int, options: Options, stage: Stage | None = None, *, tu
 def checklist_of(given: PathLike | Iterable[str]) -> list[str]:
     from florula.taxonomy.checklist import read_checklist
 
-    return read_checklist(Path(given) if isinstance(given, str | os.PathLike) else given)
+    return read_checklist(as_path(given) if isinstance(given, str | os.PathLike) else given)
 
 
 def question_of(identifier: Identifier, options: IdentifyOptions) -> Question:
@@ -98,7 +100,3 @@ def question_of(identifier: Identifier, options: IdentifyOptions) -> Question:
     given = options.get("checklist")
     listed = None if given is None else listed_species(checklist_of(given), identifier.labels)
     return Question(options.get("top", 5), options.get("precision", 0.95), listed)
-
-
-def files_of(catalog: Catalog) -> list[Path]:
-    return [Path(origin) for origin in catalog.origins]

@@ -9,11 +9,12 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Unpack
 
 from florula import cluster
+from florula.api.files import InputFiles, PathLike, as_path
 from florula.api.model import Model, new_model
-from florula.api.options import IdentifyOptions, Options, PathLike, catalog_of, compute_for, files_of
+from florula.api.options import IdentifyOptions, Options, catalog_of, compute_for
 from florula.errors import FlorulaError
 from florula.progress import log
-from florula.staging import MODEL_MANIFEST, Stage, staged, unused_name
+from florula.staging import MODEL_MANIFEST, Stage, staged, staged_together, unused_name
 
 if TYPE_CHECKING:
     import polars as pl
@@ -22,13 +23,14 @@ if TYPE_CHECKING:
     from florula.catalog.inputs import Inputs
     from florula.evaluation.measuring import Evaluation
     from florula.model.saving import Trained
+    from florula.training.recipe import Recipe
 
 
 def open_model(name: PathLike | None, labels: PathLike | None, catalog: Catalog | None) -> Model:
     """A published classifier is compiled on first use, to int8 if `catalog` has enough real photos."""
     from florula.model.folder import ModelFolder
 
-    path = Path(name or "").expanduser()
+    path = as_path(name or "")
     is_timm_folder = (path / "config.json").is_file() and not (path / MODEL_MANIFEST).exists()
     if name is not None and not (str(name).startswith("hf-hub:") or is_timm_folder):
         if labels:
@@ -43,9 +45,10 @@ def open_model(name: PathLike | None, labels: PathLike | None, catalog: Catalog 
 
     def build() -> Path:
         photos = (lambda view: sample_for_calibration(catalog, view)) if catalog else lambda _: None
-        return published_model(source, Path(labels) if labels else None, photos).path
+        return published_model(source, as_path(labels) if labels else None, photos).path
 
-    return Model(ModelFolder.open(cluster.on_main(build)))
+    made_from = [file for file in (labels, path if is_timm_folder else None) if file]
+    return Model(ModelFolder.open(cluster.on_main(build)), made_from=made_from)
 
 
 def load(model: PathLike | None = None, *, labels: PathLike | None = None) -> Model:
@@ -62,7 +65,7 @@ def identify(
     from florula.api.identifying import prepare_inputs, run_identify
 
     catalog, tables = prepare_inputs(photos, options), []
-    run_identify(open_model(model, labels, catalog).folder, catalog, lambda _, table: tables.append(table), options)
+    run_identify(open_model(model, labels, catalog), catalog, lambda _, table: tables.append(table), options)
     return pl.concat(tables)
 
 
@@ -85,16 +88,13 @@ def check(
     from florula.checking.faults import COLUMNS, find_faults
     from florula.tables.writing import writer_for
     from florula.training.material import Workshop
-    from florula.training.recipe import load_recipe
 
-    chosen = load_recipe(Path(recipe), _overrides(None, backbone))
-    write = writer_for(Path(output)) if output else None
+    chosen, recipe_files = _recipe(recipe, None, backbone)
+    write = writer_for(as_path(output)) if output else None
     catalog = catalog_of(data, options, labelled=True)
-    with ExitStack() as stack:
-        table, page = (
-            path and stack.enter_context(staged(Path(path), force, inputs=files_of(catalog)))
-            for path in (output, report)
-        )
+    paths = {name: as_path(path) for name, path in (("table", output), ("page", report)) if path}
+    with staged_together(paths, force, InputFiles(catalog, *recipe_files)) as stages, ExitStack() as stack:
+        table, page = stages.get("table"), stages.get("page")
         stage = table or page or Stage(Path(stack.enter_context(TemporaryDirectory(prefix="florula-"))), Path())
         found = find_faults(catalog, chosen, Workshop(compute_for(len(catalog), options, stage), stage))
         log.info("Checked %d photos of %d species.", len(catalog), found.species)
@@ -107,6 +107,14 @@ def check(
 
 def _overrides(settings: Mapping[str, Any] | None, backbone: PathLike | None) -> dict[str, Any]:
     return {**(settings or {}), **({"backbone": str(backbone)} if backbone else {})}
+
+
+def _recipe(name: PathLike, settings: Mapping[str, Any] | None, backbone: PathLike | None) -> tuple[Recipe, list[Path]]:
+    """The recipe, and the files that it comes from or names."""
+    from florula.training.recipe import load_recipe, recipe_files
+
+    recipe = load_recipe(as_path(name), _overrides(settings, backbone))
+    return recipe, [*recipe_files(as_path(name)), *recipe.local_files().values()]
 
 
 def train(
@@ -124,17 +132,16 @@ def train(
     from florula.taxonomy.reference import Reference
     from florula.training.building import build_model
     from florula.training.material import Workshop
-    from florula.training.recipe import load_recipe
 
-    chosen = load_recipe(Path(recipe), _overrides(settings, backbone))
+    chosen, recipe_files = _recipe(recipe, settings, backbone)
     catalog = catalog_of(data, options, labelled=True)
-    reference = Reference.read(Path(taxonomy)) if taxonomy else None
+    reference = Reference.read(as_path(taxonomy)) if taxonomy else None
 
     def build(stage: Stage) -> Trained:
         compute = compute_for(len(catalog), options, stage, tuning=chosen.epochs > 0)
         return build_model(catalog, chosen, reference, Workshop(compute, stage, force))
 
-    return new_model(build, output, force, files_of(catalog))
+    return new_model(build, output, force, InputFiles(catalog, taxonomy, *recipe_files))
 
 
 def combine(
@@ -151,14 +158,13 @@ def combine(
     from florula.training.combining import combine_models
 
     folders = [(model if isinstance(model, Model) else load(model)).folder for model in models]
-    catalog = None
-    if validation is not None:
-        catalog = named_photos(to_validate(catalog_of(validation, options, labelled=True)), "not used")
+    given = None if validation is None else catalog_of(validation, options, labelled=True)
+    catalog = None if given is None else named_photos(to_validate(given), "not used")
 
     def build(stage: Stage) -> Trained:
         return combine_models(folders, weights, catalog, compute_for(len(catalog or ()), options, stage))
 
-    return new_model(build, output, force, [folder.path for folder in folders])
+    return new_model(build, output, force, InputFiles(given, *(folder.path for folder in folders)))
 
 
 def sweep(
@@ -175,9 +181,9 @@ def sweep(
     from florula.training.material import Workshop
     from florula.training.sweeping import load_plan, run_sweep
 
-    chosen, recipe = load_plan(Path(plan), _overrides(settings, backbone))
+    chosen, recipe, files = load_plan(as_path(plan), _overrides(settings, backbone))
     catalog = catalog_of(data, options, labelled=True)
-    with staged(Path(output), force, inputs=[Path(plan), *files_of(catalog)]) as stage:
+    with staged(as_path(output), force, inputs=InputFiles(catalog, *files)) as stage:
         compute = compute_for(len(catalog), options, stage, tuning=recipe.epochs > 0)
         found = run_sweep(catalog, chosen, recipe, Workshop(compute, stage, force))
         cluster.on_main(lambda: stage.draft.write_text(found.recipe, encoding="utf-8"))
@@ -190,7 +196,7 @@ def score(run: PathLike, truth: Inputs, *, split: str | None = None, **options: 
     from florula.evaluation.runs import score_run
 
     catalog = catalog_of(truth, options, labelled=True, needs_photos=False)
-    return score_run(Path(run), named_photos(to_evaluate(catalog, split), "not scored"))
+    return score_run(as_path(run), named_photos(to_evaluate(catalog, split), "not scored"))
 
 
 def info(path: PathLike) -> dict[str, Any]:
@@ -207,7 +213,7 @@ def demo(
     from florula.photos.drawing import draw_leaves
 
     if photos is None:
-        photos = draw_leaves(Path(folder, "leaves"))
+        photos = draw_leaves(as_path(folder) / "leaves")
         log.warning("These leaves are drawn by Florula, not photographed: their scores say nothing of real plants.")
-        return train(photos, unused_name(Path(folder, "model")), recipe="fast", backbone=backbone)
-    return train(photos, unused_name(Path(folder, "model")), backbone=backbone)
+        return train(photos, unused_name(as_path(folder) / "model"), recipe="fast", backbone=backbone)
+    return train(photos, unused_name(as_path(folder) / "model"), backbone=backbone)

@@ -1,13 +1,13 @@
 """The catalog: one row a photo, with the same columns whatever it was read from."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import polars as pl
 
-from florula.photos.files import Source
+from florula.photos.files import Source, locate
 from florula.taxonomy.labels import DETAILS
 
 PLACE = ("observed_on", "latitude", "longitude")
@@ -41,6 +41,8 @@ class Reading:
     """False where only the labels matter, as in a truth table."""
     wanted: Callable[[pl.Series], pl.Series] | None = None
     """Which species are of use, for a source too large to read whole."""
+    side_files: list[str] = field(default_factory=list)
+    """A reader adds each file that it finds and reads besides the input itself."""
 
 
 def conform(frame: pl.DataFrame) -> pl.DataFrame:
@@ -63,6 +65,7 @@ class Catalog:
     origins: Sequence[str]
     """A name for each input, for messages."""
     held: Sequence[Source] = ()
+    side_files: Sequence[str] = ()
 
     def __len__(self) -> int:
         return self.frame.height
@@ -79,3 +82,11 @@ class Catalog:
             self.held[held] if file is None else Path(os.fsdecode(file))
             for file, held in rows.select("file", "held").iter_rows()
         ]
+
+    def each_source(self) -> Iterator[Source]:
+        return (source for rows in self.frame.iter_slices(8192) for source in self.sources(rows))
+
+    def files(self) -> Iterator[Path]:
+        """Its inputs, what was read beside them, and its photos."""
+        yield from map(Path, (*self.origins, *self.side_files))
+        yield from (locate(Path(os.fsdecode(file))) for file in self.frame["file"].drop_nulls())

@@ -113,4 +113,5 @@ def read_catalog(given: Inputs, reading: Reading | None = None, *, labelled: boo
     if not parts:
         raise FlorulaError("No photos were given.")
     frames = [part.with_columns(origin=pl.lit(index, pl.UInt32)) for index, (_, part) in enumerate(parts)]
-    return Catalog(pl.concat(frames, how="diagonal") if frames[1:] else frames[0], [name for name, _ in parts], held)
+    whole = pl.concat(frames, how="diagonal") if frames[1:] else frames[0]
+    return Catalog(whole, [name for name, _ in parts], held, reading.side_files)

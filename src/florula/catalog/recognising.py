@@ -19,7 +19,7 @@ def _read_folder(folder: Path, reading: Reading, labelled: bool) -> pl.DataFrame
     parts = photos_under(folder)
     photos = [folder.joinpath(*path) for path in parts]
     for reader in (plantclef_xml.read, plantnet300k.read):
-        if (frame := reader(folder, photos)) is not None:
+        if (frame := reader(folder, photos, reading)) is not None:
             return frame
     return folders.read_labelled(folder, parts, reading) if labelled else of_files([str(photo) for photo in photos])
 

@@ -96,7 +96,7 @@ def identify(
     }
     catalog = prepare_inputs(inputs, options)
     listener = _Listener(top, form, prints=output is None)
-    run_identify(verbs.open_model(model, labels, catalog).folder, catalog, listener, options)
+    run_identify(verbs.open_model(model, labels, catalog), catalog, listener, options)
     for table in listener.waiting:
         print_results(table, top)
     if written := [str(path) for path in (output, summary, report, sort_into) if path]:

@@ -1,17 +1,17 @@
 """PlantCLEF run files: `obsid;classid;probability;rank`, with no header."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
+from florula.answers.decisions import Decisions
 from florula.catalog.frame import Catalog
 from florula.errors import FlorulaError, some
 from florula.evaluation.metrics import LISTED, summarise
 from florula.model.identifier import Identifier
-from florula.model.results import Question
 from florula.model.scoring import Scored
 from florula.progress import log
 from florula.tables import cells
@@ -32,12 +32,13 @@ _HEADINGS = Vocabulary(
 )
 
 
-def run_rows(identifier: Identifier, scored: Scored, question: Question) -> pl.DataFrame:
+def run_rows(
+    identifier: Identifier, scored: Scored, decisions: Decisions, is_listed: NDArray[np.bool_] | None
+) -> pl.DataFrame:
     """30 species for every observation. One with no readable photo lists the first 30, at probability 0."""
     observations = scored.photos.unique("group", keep="first", maintain_order=True)
-    decisions = replace(question, top=LISTED, precision=0).put_to(identifier, scored)
     listed = decisions.candidates.shape[1]
-    allowed = np.arange(listed) if question.listed is None else np.flatnonzero(question.listed)[:listed]
+    allowed = np.arange(listed) if is_listed is None else np.flatnonzero(is_listed)[:listed]
     species = np.tile(allowed, (observations.height, 1))
     shares = np.zeros(species.shape, np.float32)
     answered = np.searchsorted(observations["group"].to_numpy(), scored.groups)

@@ -160,8 +160,7 @@ def _moved_out(flora: _Flora, given: pl.DataFrame, photos: pl.DataFrame, spills:
 def _grown(flora: _Flora, folder: ModelFolder, catalog: Catalog, workshop: Workshop) -> _Flora:
     labels, places = united([flora.labels, Labels.from_rows(catalog.frame)])
     flora = flora.relabelled(labels, places[0])
-    sources = (source for rows in catalog.frame.iter_slices(8192) for source in catalog.sources(rows))
-    digests = pl.Series(list(ordered_map(_digest, sources, cores())), dtype=pl.Binary)
+    digests = pl.Series(list(ordered_map(_digest, catalog.each_source(), cores())), dtype=pl.Binary)
     given = catalog.frame.with_columns(digest=digests, label=labels.index_of(catalog.frame)).filter(
         pl.col("label") >= 0
     )

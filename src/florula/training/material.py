@@ -53,7 +53,7 @@ def _my_chunks(catalog: Catalog) -> Iterator[pl.DataFrame]:
 
 
 def _my_sources(catalog: Catalog) -> Iterator[Source]:
-    return (source for rows in _my_chunks(catalog) for source in catalog.sources(rows))
+    return catalog.with_frame(catalog.frame[cluster.my_share(len(catalog))]).each_source()
 
 
 def _survey(catalog: Catalog, results: Iterable[Embedded], title: str, strict: bool) -> pl.DataFrame:

@@ -129,12 +129,14 @@ class Recipe(BaseModel):
     def to_toml(self) -> str:
         return tomli_w.dumps(self.model_dump(mode="json"))
 
+    def local_files(self) -> dict[str, Path]:
+        """The settings that name a file or folder here."""
+        given = {key: getattr(self, key).removeprefix("local-dir:") for key in ("backbone", "weights", "start_from")}
+        return {key: Path(text) for key, text in given.items() if text and Path(text).exists()}
+
     def portable(self) -> "Recipe":
         """With local files known by name alone, for a model folder that will travel."""
-        paths = {
-            key: Path(getattr(self, key).removeprefix("local-dir:")) for key in ("backbone", "weights", "start_from")
-        }
-        names = {key: path.resolve().name for key, path in paths.items() if getattr(self, key) and path.exists()}
+        names = {key: path.resolve().name for key, path in self.local_files().items()}
         return self.model_copy(update=names | {"tensorboard": ""})
 
 
@@ -159,20 +161,26 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise FlorulaError(f"{path} is not valid TOML in UTF-8: {error}") from None
 
 
-def _settings_of(name: str, folder: Path, depth: int = 0) -> dict[str, Any]:
+def recipe_files(name: str | Path) -> list[Path]:
+    """The recipe's file, and then each that it extends."""
     names = sorted(path.stem for path in BUILT_IN.glob("*.toml"))
-    path = BUILT_IN / f"{name}.toml" if name in names else folder / name
-    if not path.is_file():
-        raise FlorulaError(f"'{name}' is neither a recipe file nor one of: {', '.join(names)}.")
-    if depth > 10:
-        raise FlorulaError(f"{path} extends itself, or more than the limit of 10 other recipes.")
-    settings = read_toml(path)
-    base = _settings_of(str(settings.pop("extends")), path.parent, depth + 1) if "extends" in settings else {}
-    return base | settings
+    files: list[Path] = []
+    wanted: object = name
+    while wanted is not None:
+        folder = files[-1].parent if files else Path()
+        path = BUILT_IN / f"{wanted}.toml" if str(wanted) in names else folder / str(wanted)
+        if not path.is_file():
+            raise FlorulaError(f"'{wanted}' is neither a recipe file nor one of: {', '.join(names)}.")
+        if len(files) > 10:
+            raise FlorulaError(f"{path} extends itself, or more than the limit of 10 other recipes.")
+        files.append(path)
+        wanted = read_toml(path).get("extends")
+    return files
 
 
 def load_recipe(name: str | Path = "default", overrides: Mapping[str, Any] | None = None) -> Recipe:
-    settings = _settings_of(str(name), Path())
+    settings = {key: value for path in reversed(recipe_files(name)) for key, value in read_toml(path).items()}
+    settings.pop("extends", None)
     for key, value in (overrides or {}).items():
         value = str(value) if isinstance(value, Path) else value
         if key.startswith("source_weights."):

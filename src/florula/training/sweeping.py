@@ -20,7 +20,7 @@ from florula.progress import log
 from florula.staging import Stage, write_whole
 from florula.training.building import build_from_splits, for_learning, training_splits
 from florula.training.material import Workshop, inspect_catalog, prepared
-from florula.training.recipe import Recipe, load_recipe, read_toml
+from florula.training.recipe import Recipe, load_recipe, read_toml, recipe_files
 from florula.training.resuming import claim, data_of, forgotten_if_refused
 
 PLANS = Path(__file__).parent / "plans"
@@ -47,7 +47,8 @@ class Sweep:
     """The winning recipe, as TOML."""
 
 
-def load_plan(name: Path, overrides: Mapping[str, Any]) -> tuple[Plan, Recipe]:
+def load_plan(name: Path, overrides: Mapping[str, Any]) -> tuple[Plan, Recipe, list[Path]]:
+    """The plan, the recipe that it starts from, and the files that they name."""
     path = name if name.is_file() else PLANS / f"{name}.toml"
     if not path.is_file():
         raise FlorulaError(f"'{name}' is neither a plan file nor one of: {', '.join(p.stem for p in PLANS.iterdir())}.")
@@ -56,14 +57,16 @@ def load_plan(name: Path, overrides: Mapping[str, Any]) -> tuple[Plan, Recipe]:
     except ValidationError as error:
         fault = error.errors()[0]
         raise FlorulaError(f"{path}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None
-    beside = path.parent / plan.recipe
-    recipe = load_recipe(beside if beside.is_file() else plan.recipe, {**plan.settings, **overrides})
+    if (beside := path.parent / plan.recipe).is_file():
+        plan = plan.model_copy(update={"recipe": str(beside)})
+    recipe = load_recipe(plan.recipe, {**plan.settings, **overrides})
     trials = list(itertools.islice((trial for phase in plan.phase for trial in grid(phase)), MOST_TRIALS + 1))
     if len(trials) > MOST_TRIALS or not all(values for phase in plan.phase for values in phase.values()):
         raise FlorulaError(f"{path}: each setting needs at least one value, and a plan at most {MOST_TRIALS:,} trials.")
-    for trial in trials:  # a misspelling in the last phase should not wait for the first to finish
-        recipe.changed(**{"epochs": recipe.epochs or 1, **trial})
-    return plan, recipe
+    # Made now, since a misspelling in the last phase should not wait for the first to finish.
+    tried = [recipe.changed(**{"epochs": recipe.epochs or 1, **trial}) for trial in trials]
+    named = dict.fromkeys(file for one in (recipe, *tried) for file in one.local_files().values())
+    return plan, recipe, [path, *recipe_files(plan.recipe), *named]
 
 
 def grid(phase: Mapping[str, list[Any]]) -> Iterator[dict[str, Any]]:

@@ -58,10 +58,11 @@ def _unpacker(archive: zipfile.ZipFile, base: str, folder: Path, name: str) -> C
     return unpack
 
 
-def _inside(folder: Path) -> Callable[[str], Path]:
+def _inside(folder: Path, reading: Reading) -> Callable[[str], Path]:
     def find(location: str) -> Path:
         if not (folder / location).resolve().is_relative_to(folder.resolve()) or not (folder / location).is_file():
             raise KeyError(location)
+        reading.side_files.append(str(folder / location))
         return folder / location
 
     return find
@@ -126,7 +127,7 @@ def read(path: Path, reading: Reading) -> pl.DataFrame | None:
         return None
     try:
         with ExitStack() as stack:
-            find = _inside(path)
+            find = _inside(path, reading)
             if path.is_file():
                 archive = stack.enter_context(zipfile.ZipFile(path))
                 metas = [entry for entry in archive.namelist() if entry.rpartition("/")[2] == "meta.xml"]

@@ -73,6 +73,7 @@ def read_open_data(folder: Path, reading: Reading) -> pl.DataFrame | None:
     try:
         if not set(_FILES) <= tables.keys() or "photo_id" not in tables["photos"].collect_schema():
             return None
+        reading.side_files.extend(str(path) for path in paths.values() if path)
         lineages = _lineages(tables["taxa"].collect())
         if reading.wanted:  # before the joins: the whole of iNaturalist does not fit in memory
             lineages = lineages.filter(reading.wanted(lineages["species"]))

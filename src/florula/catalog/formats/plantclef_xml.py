@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from florula.catalog.formats.safe_xml import parse_xml
-from florula.catalog.frame import conform, of_files
+from florula.catalog.frame import Reading, conform, of_files
 from florula.catalog.plain_table import interpret
 from florula.progress import bar
 from florula.tables.reading import from_frame
@@ -42,13 +42,14 @@ def _record(photo: Path) -> list[str | None]:
     return [root.findtext(tag) for tag in _FIELDS.values()]
 
 
-def read(root: Path, photos: Sequence[Path]) -> pl.DataFrame | None:
+def read(root: Path, photos: Sequence[Path], reading: Reading) -> pl.DataFrame | None:
     if not any(_is_record(photo.with_suffix(".xml")) for photo in photos[:: max(len(photos) // 20, 1)]):
         return None
     records = []
     with bar("Reading records", len(photos)) as advance:
         for photo in photos:
             records.append(_record(photo))
+            reading.side_files.append(str(photo.with_suffix(".xml")))
             advance(1)
     files = of_files([str(photo) for photo in photos])
     frame = pl.DataFrame(records, dict.fromkeys(_FIELDS.values(), pl.String), orient="row").hstack([files["path"]])

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from florula.catalog import words
-from florula.catalog.frame import of_files
+from florula.catalog.frame import Reading, of_files
 from florula.errors import FlorulaError
 
 _NAMES = "plantnet300K_species_id_2_name.json"
@@ -27,11 +27,12 @@ def _load(path: Path) -> dict[str, Any]:
         raise FlorulaError(f"{path} is not a JSON object: {error}.") from None
 
 
-def read(root: Path, photos: Sequence[Path]) -> pl.DataFrame | None:
+def read(root: Path, photos: Sequence[Path], reading: Reading) -> pl.DataFrame | None:
     above = [root, *root.absolute().parents][:3]
     home = next((folder for folder in above if (folder / _NAMES).is_file() or (folder / _METADATA).is_file()), None)
     if home is None or not any(photo.parent.name.isdigit() for photo in photos):
         return None
+    reading.side_files.extend(str(home / name) for name in (_NAMES, _METADATA))
     names, metadata = _load(home / _NAMES), _load(home / _METADATA)
     records = [found if isinstance(found := metadata.get(photo.stem), dict) else {} for photo in photos]
 

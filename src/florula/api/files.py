@@ -1,0 +1,33 @@
+"""The files that a verb is given."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from florula.catalog.frame import Catalog
+
+PathLike = str | os.PathLike[str]
+
+
+def as_path(given: PathLike) -> Path:
+    return Path(given).expanduser()
+
+
+class InputFiles:
+    """Everything that a verb reads, which no output may replace. It is gone through only if an output exists."""
+
+    def __init__(self, catalog: Catalog | None, *others: object) -> None:
+        """Those of `others` that are paths count, and so does all that lies in a folder among them."""
+        self._catalog = catalog
+        self._others = [as_path(other) for other in others if isinstance(other, str | os.PathLike) and other != ""]
+
+    def __iter__(self) -> Iterator[Path]:
+        for path in self._others:
+            yield path
+            yield from path.rglob("*")
+        if self._catalog:
+            yield from self._catalog.files()
