@@ -1,5 +1,9 @@
-"""Small array functions that heads and answers share."""
+"""Small array functions that heads and answers share.
 
+Scores for many species may stay on a GPU, as a torch tensor. `softmax` and `top_k` take either kind of array.
+"""
+
+import sys
 from collections.abc import Callable
 from typing import Any, Protocol
 
@@ -10,7 +14,7 @@ Floats = NDArray[Any]
 """float32, which NumPy's type hints cannot follow through arithmetic."""
 Indices = NDArray[np.int64]
 Product = Callable[[Floats], Floats]
-"""A quicker way to `queries @ matrix.T`, for one head's matrix."""
+"""A quicker way to `queries @ matrix.T`, for one head's matrix. It may leave the scores on a GPU."""
 
 
 class Vectors(Protocol):
@@ -25,8 +29,21 @@ def unit(vectors: NDArray[np.floating]) -> Floats:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))
 
 
+def library_of(scores: Floats) -> Any:
+    return np if isinstance(scores, np.ndarray) else sys.modules["torch"]
+
+
+def beside(scores: Floats, values: NDArray[Any]) -> NDArray[Any]:
+    """`values`, where `scores` are."""
+    return library_of(scores).asarray(values, device=scores.device)
+
+
+def on_host(scores: Any) -> NDArray[Any]:
+    return scores if isinstance(scores, np.ndarray) else scores.cpu().numpy()
+
+
 def times(queries: Floats, matrix: Floats, product: Product | None) -> Floats:
-    return product(queries) if product else queries @ matrix.T
+    return on_host(product(queries)) if product else queries @ matrix.T
 
 
 def starts_of(groups: NDArray[np.integer]) -> Indices:
@@ -44,15 +61,17 @@ def group_mean(rows: Floats, starts: Indices) -> Floats:
 
 def softmax(logits: Floats, factors: Floats | None = None) -> tuple[Floats, Floats]:
     """[n, classes] to probabilities, and the log of each row's normaliser, [n, 1]. `factors` scale rows first."""
-    peak = logits.max(axis=1, keepdims=True)
+    library = library_of(logits)
+    peak = library.amax(logits, axis=1, keepdims=True)
     shares = logits - peak
     if factors is not None:
+        factors = beside(logits, factors)
         shares *= factors
         peak = peak * factors
-    np.exp(shares, out=shares)
+    library.exp(shares, out=shares)
     total = shares.sum(axis=1, keepdims=True)
     shares *= 1 / total
-    return shares, peak + np.log(total)
+    return shares, peak + library.log(total)
 
 
 def safe_log(probabilities: Floats) -> Floats:
@@ -60,9 +79,11 @@ def safe_log(probabilities: Floats) -> Floats:
 
 
 def top_k(scores: Floats, k: int) -> Indices:
-    """[n, classes] to the columns of each row's k highest, best first; ties go to the earlier column."""
+    """[n, classes] to the columns of each row's k highest, best first; on a CPU, ties go to the earlier column."""
     rows, classes = scores.shape
     k = min(k, classes)
+    if (library := library_of(scores)) is not np:
+        return on_host(library.topk(scores, k).indices)
     if classes < 64 * k:
         return np.argsort(-scores, axis=1, kind="stable")[:, :k]
     # The k best lie in the k stripes with the highest peaks, and finding peaks is ten times as fast as sorting.
@@ -77,3 +98,8 @@ def top_k(scores: Floats, k: int) -> Indices:
     kept = np.sort(np.argpartition(near, -k, axis=1)[:, -k:], axis=1)
     order = np.argsort(-np.take_along_axis(near, kept, axis=1), axis=1, kind="stable")
     return np.take_along_axis(columns, np.take_along_axis(kept, order, axis=1), axis=1)
+
+
+def picked(scores: Floats, columns: Indices) -> Floats:
+    """[n, classes] and [n, k] to each row's scores in those columns."""
+    return on_host(scores[beside(scores, np.arange(len(columns))[:, None]), beside(scores, columns)])

@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
 from typing import TypeVar
@@ -29,10 +29,16 @@ def _result(future: Future[R]) -> R:
     return future.result()
 
 
-def ordered_map(work: Callable[[T], R], items: Iterable[T], workers: int, ahead: int = 0) -> Iterator[R]:
-    """`map` on threads, never more than `ahead` items (four a worker by default) before its reader."""
+def ordered_map(
+    work: Callable[[T], R],
+    items: Iterable[T],
+    workers: int,
+    ahead: int = 0,
+    make_pool: Callable[[int], Executor] = ThreadPoolExecutor,
+) -> Iterator[R]:
+    """`map` on a pool, never more than `ahead` items (four a worker by default) before its reader."""
     pending: deque[Future[R]] = deque()
-    pool = ThreadPoolExecutor(workers)
+    pool = make_pool(workers)
     try:
         for item in items:
             pending.append(pool.submit(work, item))

@@ -3,18 +3,29 @@ import sys
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 from PIL.ExifTags import Base
-from samples import SPECIES, encoded, plant
+from polars.testing import assert_frame_equal
+from samples import SPECIES, encoded, plant, put
 
 import florula
+from florula.answers.calibration import Calibration
+from florula.answers.decisions import decide
+from florula.catalog.inputs import read_catalog
 from florula.encoding import encoder
 from florula.encoding.backbones import load_backbone
 from florula.encoding.feeding import batches_in_processes
+from florula.encoding.gpu import product_on
 from florula.encoding.pipeline import batches_on_threads
 from florula.encoding.spec import Backbone
 from florula.encoding.unpacking import unpacked
+from florula.heads.kinds import matrix_of
+from florula.model import shortlisting
 from florula.photos.views import View
+from florula.training.recipe import load_recipe
+from florula.training.tuning.loading import training_views
 
 DEVICE = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else None
 needs_gpu = pytest.mark.skipif(DEVICE is None, reason="there is no GPU")
@@ -80,9 +91,64 @@ def test_a_model_trained_on_a_gpu_answers_on_a_cpu(flora, quick, recipe_name):
     )
 
 
-@needs_gpu
-def test_scoring_on_a_gpu():
-    from florula.encoding.gpu import product_on
+class Elsewhere(torch.Tensor):
+    """On the CPU, but like a GPU's tensor in that NumPy cannot read it until it is fetched."""
 
-    matrix, queries = np.random.default_rng(0).normal(size=(2, 50, 16)).astype(np.float32)
-    assert product_on(DEVICE, matrix)(queries) == pytest.approx(queries @ matrix.T, abs=1e-4)
+    def __array__(self, *_, **__):
+        raise TypeError("a tensor on a device was handed to NumPy")
+
+    def cpu(self):
+        return self.as_subclass(torch.Tensor)
+
+    def numpy(self):
+        raise TypeError("a tensor on a device was read before it was fetched")
+
+
+@pytest.fixture
+def scoring_in_torch(monkeypatch):
+    """Any head scores as a large one does: on the GPU where there is one, and otherwise by the same code here."""
+
+    def product(member, _device):
+        real = product_on(DEVICE or "cpu", matrix_of(member.head))
+        return real if DEVICE else lambda queries: real(queries).as_subclass(Elsewhere)
+
+    def switch():
+        for name, value in {"_product": product, "_LEAST_SPECIES": 0, "_LEAST_OBSERVATIONS": 0}.items():
+            monkeypatch.setattr(shortlisting, name, value)
+
+    return switch
+
+
+def test_commands_answer_alike_with_scores_kept_in_torch(model, softmax_model, flora, scoring_in_torch):
+    def outputs():
+        both = florula.combine([model, softmax_model], validation=flora / "test")
+        tables = [one.identify(PHOTOS, checklist=listed) for one in (model, both) for listed in (None, SPECIES[:2])]
+        tables += [model.identify(b"junk"), model.evaluate(flora).details.select("rank", "probability")]
+        return [table.drop("model", strict=False) for table in tables]
+
+    expected = outputs()
+    scoring_in_torch()
+    for ours, theirs in zip(outputs(), expected, strict=True):
+        assert_frame_equal(ours, theirs, abs_tol=1e-3)
+
+
+@given(st.integers(0, 1000), st.booleans())
+def test_decisions_in_torch_are_those_in_numpy(seed, has_checklist):
+    random = np.random.default_rng(seed)
+    logits, genera = random.normal(0, 3, (20, 30)).astype(np.float32), random.integers(-1, 6, 30)
+    listed = np.arange(30) % 3 > 0 if has_checklist else None
+    settings = Calibration(1.2, 0.4, 0.02, 4), {"genus": genera, "family": genera // 3}, 5, 0.8, listed
+    there = torch.tensor(logits, device=DEVICE) if DEVICE else torch.tensor(logits).as_subclass(Elsewhere)
+    ours, theirs = (vars(decide(scores, np.arange(20) % 4 + 1.0, *settings)) for scores in (there, logits))
+    assert ours == {name: pytest.approx(value, abs=1e-5) for name, value in theirs.items()}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the decoding processes are forked")
+def test_processes_augment_as_threads_do(flora, tmp_path):
+    catalog, recipe = read_catalog(flora, labelled=True), load_recipe("neuon-2023", {"size": 32})
+    steps = [(0, np.array([3, 1, 4, 15, 9])), (1, np.array([3, 2]))]
+    ours, theirs = (np.stack(list(training_views(catalog, steps, recipe, forked))) for forked in (True, False))
+    assert (ours.shape, np.array_equal(ours, theirs), np.array_equal(ours[0], ours[5])) == ((7, 32, 32, 3), True, False)
+    damaged = read_catalog(put(tmp_path / "x.jpg", b"junk"), labelled=False)
+    with pytest.raises(florula.FlorulaError, match=r"x\.jpg can no longer be read"):
+        list(training_views(damaged, [(0, np.array([0]))], recipe, in_processes=True))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from florula.answers.calibration import Calibration
-from florula.arrays import Floats, Indices, top_k
+from florula.arrays import Floats, Indices, beside, library_of, on_host, picked, top_k
 from florula.threads import cores, ordered_map
 
 _SCORES_A_BLOCK = 1 << 20
@@ -40,8 +40,14 @@ class Decisions:
 def roll_up(probabilities: Floats, taxa: Indices) -> tuple[Indices, Floats]:
     """Each row's likeliest taxon and its summed probability. `taxa` gives each species' taxon, or -1."""
     best, shares = np.zeros(len(probabilities), np.int64), np.zeros(len(probabilities), np.float32)
-    bins = taxa + 1
-    for row, species in enumerate(probabilities if taxa.max() >= 0 else ()):
+    bins, library = taxa + 1, library_of(probabilities)
+    if not bins.any() or not len(probabilities):
+        return best, shares
+    if library is not np:
+        sums = library.zeros(len(probabilities), int(bins.max()) + 1, device=probabilities.device)
+        found = sums.index_add_(1, beside(sums, bins), probabilities)[:, 1:].max(dim=1)
+        return on_host(found.indices), on_host(found.values)
+    for row, species in enumerate(probabilities):
         sums = np.bincount(bins, species)[1:]
         best[row], shares[row] = sums.argmax(), sums.max()
     return best, shares
@@ -58,35 +64,39 @@ def decide(
 ) -> Decisions:
     """From [observations, species] logits. `parents` has each species' genus and family, and `listed` a checklist."""
     step = max(_SCORES_A_BLOCK // logits.shape[1], 1)
-    if len(logits) > step:  # blocks that fit in a core's cache, on all cores
+    library = library_of(logits)
+    if library is np and len(logits) > step:  # blocks that fit in a core's cache, on all cores
         blocks = (slice(start, start + step) for start in range(0, len(logits), step))
         settings = calibration, parents, top, precision, listed
         parts = list(ordered_map(lambda rows: decide(logits[rows], photos[rows], *settings), blocks, cores()))
         return Decisions(*(np.concatenate([getattr(part, name.name) for part in parts]) for name in fields(Decisions)))
-    rows = np.arange(len(logits))
     probabilities = calibration.probabilities(logits, photos)
     off_list = np.full(len(logits), -1)
     if listed is not None:
-        probabilities *= np.where(listed, 1, OFF_LIST_ODDS).astype(np.float32)
+        probabilities *= beside(logits, np.where(listed, 1, OFF_LIST_ODDS).astype(np.float32))
         probabilities /= probabilities.sum(axis=1, keepdims=True)
-        overall = logits.argmax(axis=1)
-        off_list = np.where((probabilities @ ~listed > 0.5) & ~listed[overall], overall, -1)
-        probabilities *= listed
-        logits, top = np.where(listed, logits, np.float32(-np.inf)), min(top, int(listed.sum()))
+        overall, elsewhere = (
+            on_host(logits.argmax(axis=1)),
+            probabilities @ beside(logits, (~listed).astype(np.float32)),
+        )
+        off_list = np.where((on_host(elsewhere) > 0.5) & ~listed[overall], overall, -1)
+        probabilities *= beside(logits, listed)
+        logits, top = library.where(beside(logits, listed), logits, -np.inf), min(top, int(listed.sum()))
     candidates = top_k(logits, top)
-    is_familiar = logits[rows, candidates[:, 0]] >= (-np.inf if calibration.familiar is None else calibration.familiar)
+    leading = picked(probabilities, candidates)
+    gate = -np.inf if calibration.familiar is None else calibration.familiar
+    is_familiar = picked(logits, candidates[:, :1])[:, 0] >= gate
 
     rank, taxon = np.full(len(logits), -1), np.zeros(len(logits), np.int64)
     probability = np.zeros(len(logits), np.float32)
     for index, name in enumerate(ANSWER_RANKS):
         open_ = np.flatnonzero((rank < 0) & is_familiar & (off_list < 0))
         if name == "species":
-            best, shares = candidates[open_, 0], probabilities[open_, candidates[open_, 0]]
+            best, shares = candidates[open_, 0], leading[open_, 0]
         else:
-            best, shares = roll_up(probabilities[open_], parents[name])
+            best, shares = roll_up(probabilities[beside(logits, open_)], parents[name])
         shares = shares * calibration.reliability[index]
         shares = np.minimum(shares, 1 - calibration.doubt / 2)  # a flora of one genus is not thereby sure of it
         sure = (shares >= precision) & (shares > 0)
         rank[open_[sure]], taxon[open_[sure]], probability[open_[sure]] = index, best[sure], shares[sure]
-    shares = np.take_along_axis(probabilities, candidates, axis=1)
-    return Decisions(candidates, shares, rank, taxon, probability, is_familiar, off_list)
+    return Decisions(candidates, leading, rank, taxon, probability, is_familiar, off_list)

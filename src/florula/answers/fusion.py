@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from florula.arrays import Floats, Indices, safe_log, softmax
+from florula.arrays import Floats, Indices, on_host, safe_log, softmax
 
 
 class Vote(NamedTuple):
@@ -31,7 +31,7 @@ def mix(votes: Sequence[Vote], observations: int, species: int) -> Floats:
     shares = np.zeros((observations, species), np.float32)
     level, total = np.zeros((2, observations, 1), np.float32)
     for vote in votes:
-        probabilities, normaliser = softmax(vote.logits)
+        probabilities, normaliser = map(on_host, softmax(vote.logits))
         weights = vote.weights[:, None]
         shares[... if is_whole(vote) else np.ix_(vote.observations, vote.species)] += weights * probabilities
         level[vote.observations] += weights * normaliser

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from florula.arrays import Floats, Indices, top_k
+from florula.arrays import Floats, Indices, on_host, top_k
 
 _RIVALS = 64
 _TAIL = 192
@@ -32,7 +32,7 @@ class HeldOut:
     @classmethod
     def of(cls, logits: Floats, truth: Indices, photos: Floats, is_simulated: bool = False) -> "HeldOut":
         """From [n, species] logits. Rows whose `truth` is negative are left out."""
-        logits, photos, truth = logits[truth >= 0], photos[truth >= 0], truth[truth >= 0]
+        logits, photos, truth = on_host(logits)[truth >= 0], photos[truth >= 0], truth[truth >= 0]
         rows, species = np.arange(len(truth))[:, None], logits.shape[1]
         true = logits[rows, truth[:, None]]
         logits[rows, truth[:, None]] = -np.inf

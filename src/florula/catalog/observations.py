@@ -4,7 +4,7 @@ from typing import Literal
 
 import polars as pl
 
-from florula.catalog.frame import PLACE, Catalog
+from florula.catalog.frame import CARRIED, PLACE, Catalog
 from florula.errors import FlorulaError
 from florula.tables import cells
 
@@ -49,3 +49,9 @@ def with_places(catalog: Catalog) -> Catalog:
             )
         )
     return catalog.with_frame(pl.concat(parts))
+
+
+def with_dates_alone(catalog: Catalog) -> Catalog:
+    """Without coordinates or the table's own columns, which learning neither needs nor should refuse for a fault."""
+    unused = (pl.lit(None, pl.String).alias(name) for name in ("latitude", "longitude"))
+    return with_places(catalog.with_frame(catalog.frame.drop(pl.selectors.starts_with(CARRIED)).with_columns(unused)))

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from florula.arrays import Indices, unit
-from florula.catalog.frame import CARRIED, Catalog
+from florula.catalog.frame import Catalog
 from florula.catalog.lookalikes import compositions, lookalike_pairs
-from florula.catalog.observations import with_places
+from florula.catalog.observations import with_dates_alone
 from florula.catalog.splits import plant_groups
 from florula.checking.mislabels import likely_mislabels
 from florula.checking.names import similar_names
@@ -145,10 +145,7 @@ def _label_faults(photos: pl.DataFrame, vectors: Spill, labels: Labels, recipe: 
 
 
 def find_faults(catalog: Catalog, recipe: Recipe, workshop: Workshop) -> Findings:
-    unused = (pl.lit(None, pl.String).alias(name) for name in ("latitude", "longitude"))
-    catalog = with_places(
-        catalog.with_frame(catalog.frame.drop(pl.selectors.starts_with(CARRIED)).with_columns(unused))
-    )
+    catalog = with_dates_alone(catalog)
     everything, spill = embed_catalog(catalog, frozen_encoder(catalog, recipe, workshop), workshop, strict=False)
     readable = everything.filter(pl.col("error").is_null())
     labels = Labels.from_rows(readable)

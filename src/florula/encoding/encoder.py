@@ -1,6 +1,5 @@
 """An encoder: a network and the view that it takes of a photo."""
 
-import sys
 import threading
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
@@ -16,6 +15,7 @@ from florula.encoding.shards import EmbeddingCache
 from florula.photos.decoding import DECODER_VERSION, MAX_PIXELS
 from florula.photos.files import Source
 from florula.photos.views import View
+from florula.processes import CAN_FORK
 from florula.threads import cores, ordered_map
 
 _PHOTOS_THAT_REPAY_PROCESSES = 2000
@@ -96,7 +96,7 @@ class Encoder:
             name, size, lanes = runtime.name, max(runtime.batch // self.view.count, 1), runtime.lanes
         folder = compute.cache / f"{self.key}-{name}" if compute.cache else None
         cache = EmbeddingCache(folder) if folder else None
-        if compute.device != "cpu" and sys.platform == "linux" and count >= _PHOTOS_THAT_REPAY_PROCESSES:
+        if compute.device != "cpu" and CAN_FORK and count >= _PHOTOS_THAT_REPAY_PROCESSES:
             batches = self._fed(sources, compute.device, folder, size, lanes)
         else:
             batches = batches_on_threads(sources, self.view, cache, size, compute.max_pixels)

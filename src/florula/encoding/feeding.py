@@ -1,16 +1,10 @@
-"""Decoding in processes, for a GPU: threads share one interpreter, which gives out before a GPU does."""
+"""Batches for a GPU, decoded in worker processes."""
 
 import math
 import mmap
-import multiprocessing
-import os
-import signal
-import threading
-import warnings
-from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import suppress
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -21,26 +15,14 @@ from florula.encoding.shards import EmbeddingCache
 from florula.photos.decoding import plain_jpeg
 from florula.photos.files import Source, UnreadablePhotoError, digest_of, opened
 from florula.photos.views import Pixels, View
-from florula.threads import batched, cores
+from florula.processes import forked_pool, worker_count
+from florula.threads import batched, ordered_map
 
 Packed = dict[int, Pixels]
 """The bytes of the JPEGs that are left for the GPU, by their place in a batch."""
 
-_MOST_WORKERS = 32
 _CELL_BYTES = 400_000
 _worker: dict[str, Any] = {}
-
-
-def _begin(slots: Pixels, cells: Pixels | None, view: View, cache: Path | None) -> None:
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=end_with_parent, daemon=True).start()  # an orphan would keep the output locked
-    os.nice(5)  # so that the process that drives the GPU never waits for a core
-    _worker.update(slots=slots, cells=cells, view=view, cache=EmbeddingCache(cache) if cache else None)
 
 
 def _small_file(source: Source) -> bytes | None:
@@ -51,8 +33,9 @@ def _small_file(source: Source) -> bytes | None:
     return None
 
 
-def _fill(slot: int, sources: list[Source]) -> tuple[list[Embedded], int, dict[int, int]]:
+def _fill(job: tuple[int, list[Source]]) -> tuple[list[Embedded], int, dict[int, int]]:
     """The photos, how many views were written to the slot, and the length of each JPEG that was left packed."""
+    slot, sources = job
     view, cache, cells = _worker["view"], _worker["cache"], _worker["cells"]
     inspected: list[tuple[Embedded, Pixels | None]] = []
     lengths = {}
@@ -77,34 +60,18 @@ def _shared(*shape: int) -> Pixels:
 def batches_in_processes(
     sources: Iterable[Source], view: View, cache: Path | None, size: int, in_use: int, leave_packed: bool = False
 ) -> Iterator[tuple[Batch, Packed]]:
-    """Pixels come back through shared memory, and a batch's are overwritten once `in_use` more have been taken.
-
-    The workers are forked, so this is for Linux; spawning would run the user's script again.
-    """
-    workers = min(cores(), _MOST_WORKERS)
+    """Pixels come back through shared memory, and a batch's are overwritten once `in_use` more have been taken."""
+    workers = worker_count()
     ahead = workers + workers // 2 + 1
     slots = _shared(ahead + in_use + 1, size * view.count, view.size, view.size, 3)
     cells = _shared(len(slots), size, _CELL_BYTES)
-    settings = slots, cells if leave_packed else None, view, cache
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _begin, settings)
-    pending: deque[tuple[int, Future[tuple[list[Embedded], int, dict[int, int]]]]] = deque()
 
-    def finished() -> tuple[Batch, Packed]:
-        slot, future = pending.popleft()
-        photos, views, lengths = future.result()
+    def prepare() -> None:
+        _worker.update(slots=slots, view=view, cells=cells if leave_packed else None)
+        _worker["cache"] = EmbeddingCache(cache) if cache else None
+
+    jobs = zip(cycle(range(len(slots))), batched(sources, size))
+    filled = ordered_map(_fill, jobs, workers, ahead, lambda count: forked_pool(count, prepare))
+    for slot, (photos, views, lengths) in zip(cycle(range(len(slots))), filled):
         packed = {index: cells[slot, index, :length] for index, length in lengths.items()}
-        return Batch(photos, slots[slot, :views] if views else None), packed
-
-    try:
-        with warnings.catch_warnings(
-            action="ignore"
-        ):  # about forking with threads; the workers use none of their locks
-            pool.submit(int).result()
-        for number, batch in enumerate(batched(sources, size)):
-            pending.append((number % len(slots), pool.submit(_fill, number % len(slots), batch)))
-            if len(pending) >= ahead:
-                yield finished()
-        while pending:
-            yield finished()
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        yield Batch(photos, slots[slot, :views] if views else None), packed

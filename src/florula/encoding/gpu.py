@@ -87,12 +87,7 @@ class TorchRuntime:
             return self._exact(torch.as_tensor(pixels).cpu()).numpy()
 
 
-def product_on(device: str, matrix: NDArray[np.float32]) -> Callable[[NDArray[np.float32]], NDArray[np.float32]]:
-    """`queries @ matrix.T`, with the matrix kept on the device."""
+def product_on(device: str, matrix: NDArray[np.float32]) -> Callable[[NDArray[np.float32]], Any]:
+    """`queries @ matrix.T`. The matrix and the scores stay on the device."""
     held = torch.tensor(matrix, device=device)
-
-    def product(queries: NDArray[np.float32]) -> NDArray[np.float32]:
-        scores = torch.empty(len(queries), len(held), pin_memory=held.is_cuda)
-        return scores.copy_(torch.tensor(queries, device=device) @ held.T).numpy()
-
-    return product
+    return lambda queries: torch.tensor(queries, dtype=held.dtype, device=device) @ held.T

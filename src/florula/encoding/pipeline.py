@@ -67,9 +67,8 @@ def inspect_photo(
     except UnreadablePhotoError as error:
         return Embedded(error=str(error)), None
     small = photo.image.resize((SAMPLE_SIDE,) * 2, Image.Resampling.NEAREST)  # all the pixels would tell no more
-    return Embedded(digest, photo.capture, sketch_of(small), is_grey(np.asarray(small))), view.arrays(
-        photo.image
-    ) if view else None
+    pixels = view.arrays(photo.image) if view else None
+    return Embedded(digest, photo.capture, sketch_of(small), is_grey(np.asarray(small))), pixels
 
 
 def batch_of(inspected: list[tuple[Embedded, Pixels | None]], out: Pixels | None = None) -> Batch:

@@ -46,9 +46,8 @@ def _squares(images: list[torch.Tensor], view: View) -> tuple[torch.Tensor, torc
         )
         samples.append(functional.interpolate(same, SAMPLE_SIDE, mode="nearest-exact"))
     order = torch.tensor(np.argsort(np.concatenate(list(by_shape.values()))), device=images[0].device)
-    return torch.cat(squares).round_().clamp_(0, 255).byte()[order].permute(0, 2, 3, 1), torch.cat(samples)[
-        order
-    ].permute(0, 2, 3, 1)
+    pixels = torch.cat(squares).round_().clamp_(0, 255).byte()
+    return pixels[order].permute(0, 2, 3, 1), torch.cat(samples)[order].permute(0, 2, 3, 1)
 
 
 def unpacked(batch: Batch, packed: Packed, view: View, device: str) -> Batch:

@@ -1,4 +1,4 @@
-"""A whole model as one torch module, from pixels to probabilities. `checking` holds it to Florula's own answers."""
+"""A whole model as one torch module, from pixels to probabilities. `check_graph` holds it to Florula's own answers."""
 
 from dataclasses import fields, replace
 
@@ -47,9 +47,8 @@ class _Head(nn.Module):
 
     def forward(self, vectors: Tensor) -> tuple[Tensor, Tensor]:
         logits = self.sharpness * self._logits(vectors)
-        return functional.pad(logits.softmax(dim=1), (0, 1))[:, self.get_buffer("columns")], logits.logsumexp(
-            dim=1, keepdim=True
-        )
+        shares = functional.pad(logits.softmax(dim=1), (0, 1))[:, self.get_buffer("columns")]
+        return shares, logits.logsumexp(dim=1, keepdim=True)
 
 
 class WholeModel(nn.Module):
@@ -100,6 +99,5 @@ class WholeModel(nn.Module):
         )
         logits = shares.clamp(min=1e-37).log() + level
         doubt = self.calibration.doubt
-        return (1 - doubt) * (self.calibration.sharpness * logits).softmax(dim=1) + doubt / logits.shape[
-            1
-        ], logits.amax(dim=1)
+        shares = (self.calibration.sharpness * logits).softmax(dim=1)
+        return (1 - doubt) * shares + doubt / logits.shape[1], logits.amax(dim=1)

@@ -29,7 +29,8 @@ class WhitenedDictionary:
     def logits(self, vectors: NDArray[np.floating], starts: Indices, product: Product | None = None) -> Floats:
         """[photos, views, width] to [observations, species]: the mean over each observation's photos."""
         queries = group_mean(self.project(unit_features(vectors)), starts)
-        return times(queries * np.float32(COSINE_SCALE), self.prototypes, product)
+        queries *= np.float32(COSINE_SCALE)
+        return product(queries) if product else queries @ self.prototypes.T
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ _CHUNK_PHOTOS = 256
 @dataclass(frozen=True)
 class Scores:
     logits: Floats
-    """[observations with a readable photo, species]"""
+    """[observations with a readable photo, species]. It may be on a GPU."""
     groups: Indices
     """The `group` of each row of `logits`."""
     counts: Indices

@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from florula import cluster
-from florula.catalog.frame import CARRIED, Catalog
-from florula.catalog.observations import with_places
+from florula.catalog.frame import Catalog
+from florula.catalog.observations import with_dates_alone
 from florula.catalog.selection import named_photos, split_of
 from florula.encoding.encoder import Encoder
 from florula.errors import FlorulaError
@@ -27,14 +27,15 @@ from florula.training.referencing import choose_references
 from florula.training.resuming import claim, data_of, forgotten_if_refused
 from florula.training.selecting import by_source, with_sources
 
+_SPELLINGS_OF_ONE_NAME = 20
+
 
 def for_learning(catalog: Catalog, taxonomy: Reference | None = None) -> Catalog:
     """The photos that name a species, without the columns that learning has no use for."""
-    unused = (pl.lit(None, pl.String).alias(name) for name in ("latitude", "longitude"))
-    frame = catalog.frame.drop(pl.selectors.starts_with(CARRIED)).with_columns(unused)
+    catalog = with_dates_alone(catalog)
     if taxonomy:
-        frame = frame.with_columns(taxonomy.merged(frame["species"]))
-    return with_sources(named_photos(with_places(catalog.with_frame(frame)), "not learned"))
+        catalog = catalog.with_frame(catalog.frame.with_columns(taxonomy.merged(catalog.frame["species"])))
+    return with_sources(named_photos(catalog, "not learned"))
 
 
 def training_splits(catalog: Catalog) -> tuple[Catalog, Catalog]:
@@ -61,7 +62,8 @@ def _earlier_model(recipe: Recipe) -> tuple[ModelFolder | None, Recipe]:
 
 def build_from_splits(learned: Catalog, given: Catalog, recipe: Recipe, workshop: Workshop) -> Trained:
     learned = by_source(learned, recipe)
-    label_photos(learned.frame)  # refuses a single species before any network is fetched
+    if learned.frame["species"].n_unique() < _SPELLINGS_OF_ONE_NAME:
+        label_photos(learned.frame)  # refuses a single species before any network is fetched
     earlier, recipe = _earlier_model(recipe)
     seen = earlier.photos().filter("tuned_on")["digest"] if earlier else pl.Series(dtype=pl.Binary)
     facts: dict[str, Any] = {"heads": ["species"]}
@@ -78,8 +80,8 @@ def build_from_splits(learned: Catalog, given: Catalog, recipe: Recipe, workshop
         extras[LOG] = outcome.log.write_csv().encode()
     else:
         start = Encoder(earlier.identifier.members[0].encoder.bundle, recipe.view) if earlier else None
-        encoders = [start or frozen_encoder(learned, recipe, workshop)]
-        identifier, memory = fit_frozen(learned, encoders, seen, recipe, workshop)
+        encoder = start or frozen_encoder(learned, recipe, workshop)
+        identifier, memory = fit_frozen(learned, encoder, seen, recipe, workshop)
     identifier, found = assess(identifier, memory, validation, workshop.compute, recipe.folds, recipe.seed)
     if found["estimate"] and recipe.epochs and (recipe.patience or "kept" in facts):
         found["estimate"]["method"] += " (of photos that also chose the model, so a little high)"

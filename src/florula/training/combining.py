@@ -10,7 +10,7 @@ import tomli_w
 
 from florula.answers.calibration import Calibration
 from florula.answers.fusion import mix
-from florula.arrays import Floats, Indices, softmax
+from florula.arrays import Floats, Indices, picked, softmax
 from florula.catalog.frame import Catalog
 from florula.encoding.encoder import Compute
 from florula.errors import FlorulaError
@@ -58,7 +58,7 @@ def _likelihoods(parts: Sequence[Identifier], whole: Identifier, scored: Scored)
     for part in parts:
         routes = scored.routes[first : first + len(part.members)]
         logits = mix(part.votes(scored.embeddings, scored.photo_rows, routes), len(truth), len(whole.labels))
-        columns.append(softmax(logits)[0][np.arange(len(truth)), np.maximum(truth, 0)])
+        columns.append(picked(softmax(logits)[0], np.maximum(truth, 0)[:, None])[:, 0])
         first += len(part.members)
     return np.stack(columns, axis=1)[truth >= 0]
 

@@ -1,7 +1,6 @@
 """A dictionary on a network that stays as it is."""
 
 import shutil
-from collections.abc import Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -35,22 +34,18 @@ def frozen_encoder(catalog: Catalog, recipe: Recipe, workshop: Workshop) -> Enco
 
 
 def dictionary_model(
-    labels: Labels, photos: pl.DataFrame, embedded: Sequence[tuple[Encoder, Spill]], recipe: Recipe
+    labels: Labels, photos: pl.DataFrame, encoder: Encoder, spill: Spill, recipe: Recipe
 ) -> tuple[Identifier, Memory]:
-    """A member for each encoder. `photos` has `label`, `plant`, `tuned_on`, and its `row` in each spill."""
-    weights, rows = dictionary_weights(photos, recipe), photos["row"].to_numpy()
-    recalls = [remember(recipe.rule, photos, spill.only(rows), weights, len(labels)) for _, spill in embedded]
-    members = [
-        Member(encoder, recall.rule.fit(recall.statistics, labels.parents["genus"]), recall.statistics.present)
-        for (encoder, _), recall in zip(embedded, recalls, strict=True)
-    ]
-    return Identifier(labels, members), Memory(photos.select(*PHOTO_SCHEMA, *REACHABLE), dict(enumerate(recalls)))
+    """`photos` has `label`, `plant`, `tuned_on`, and its `row` in the spill."""
+    vectors = spill.only(photos["row"].to_numpy())
+    recall = remember(recipe.rule, photos, vectors, dictionary_weights(photos, recipe), len(labels))
+    member = Member(encoder, recall.rule.fit(recall.statistics, labels.parents["genus"]), recall.statistics.present)
+    return Identifier(labels, [member]), Memory(photos.select(*PHOTO_SCHEMA, *REACHABLE), {0: recall})
 
 
 def fit_frozen(
-    catalog: Catalog, encoders: Sequence[Encoder], seen: pl.Series, recipe: Recipe, workshop: Workshop
+    catalog: Catalog, encoder: Encoder, seen: pl.Series, recipe: Recipe, workshop: Workshop
 ) -> tuple[Identifier, Memory]:
-    """`seen` holds the digests of the photos that the encoders were fine-tuned on."""
-    surveys, spills = zip(*(embed_catalog(catalog, encoder, workshop) for encoder in encoders), strict=True)
-    labels, photos = prepared(surveys[0], spills[0], seen, recipe)
-    return dictionary_model(labels, photos, list(zip(encoders, spills, strict=True)), recipe)
+    """`seen` holds the digests of the photos that the encoder was fine-tuned on."""
+    surveyed, spill = embed_catalog(catalog, encoder, workshop)
+    return dictionary_model(*prepared(surveyed, spill, seen, recipe), encoder, spill, recipe)

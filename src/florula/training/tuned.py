@@ -77,7 +77,7 @@ class _Job:
         """With `whole`, the photos that were set aside are learned too; a dictionary can hold them out again."""
         photos = self.photos if whole else self.taught
         photos = photos.with_columns(tuned_on=pl.col("tuned_on") | (~pl.col("set_aside") & is_tuned))
-        return dictionary_model(self.labels, photos, [embedded], self.recipe)
+        return dictionary_model(self.labels, photos, *embedded, self.recipe)
 
     def embedded(self, encoder: Encoder) -> tuple[Encoder, Spill]:
         return encoder, embed_catalog(self.catalog, encoder, self.workshop)[1]

@@ -18,14 +18,14 @@ from florula import cluster
 from florula.arrays import Floats, Indices
 from florula.catalog.frame import Catalog
 from florula.errors import FlorulaError
-from florula.photos.files import UnreadablePhotoError
 from florula.photos.views import Pixels
+from florula.processes import CAN_FORK
 from florula.progress import bar, log
-from florula.threads import cores, ordered_map
+from florula.threads import cores
 from florula.training.recipe import Recipe
-from florula.training.tuning.augmentation import AUGMENTATIONS, training_view
 from florula.training.tuning.classifier import Classifier, optimiser_for
 from florula.training.tuning.journal import Journal
+from florula.training.tuning.loading import training_views
 from florula.training.tuning.sampling import epoch_batches
 from florula.training.tuning.schedules import has_learned_enough, has_stalled, rate_share
 
@@ -84,26 +84,6 @@ class Tuner:
         for epoch in range(first // self.steps_an_epoch, self.recipe.epochs):
             for rows in self._batches(epoch)[max(first - epoch * self.steps_an_epoch, 0) :]:
                 yield epoch, rows
-
-    def _views(self, first: int) -> Iterator[Pixels]:
-        """This worker's share of every step from `first` on, decoded ahead on threads."""
-        catalog, recipe = self.lesson.catalog, self.recipe
-
-        def jobs() -> Iterator[tuple[int, int, Any]]:
-            for epoch, rows in self._steps(first):
-                mine = rows[cluster.my_share(len(rows))]
-                for row, source in zip(mine.tolist(), catalog.sources(catalog.frame[mine]), strict=True):
-                    yield epoch, row, source
-
-        def view(job: tuple[int, int, Any]) -> Pixels:
-            epoch, row, source = job
-            random = np.random.default_rng([recipe.seed, epoch, row])
-            try:
-                return training_view(source, recipe.view, AUGMENTATIONS[recipe.augmentation], random)
-            except UnreadablePhotoError as error:
-                raise FlorulaError(f"{catalog.frame['path'][row]} can no longer be read: {error}.") from None
-
-        return ordered_map(view, jobs(), cores(), ahead=max(3 * min(recipe.micro_batch, recipe.batch), 4 * cores()))
 
     def _step(self, rows: Indices, views: Iterator[Pixels], share: float) -> tuple[float, float]:
         """One update. Returns the mean loss and accuracy of the whole batch, over all workers."""
@@ -168,7 +148,9 @@ class Tuner:
 
     def _train(self) -> None:
         progress, recipe = self.journal.progress, self.recipe
-        views = self._views(progress.step)
+        mine = ((epoch, rows[cluster.my_share(len(rows))]) for epoch, rows in self._steps(progress.step))
+        in_processes = CAN_FORK and self.accelerator.device.type == "cuda" and not self.lesson.catalog.held
+        views = training_views(self.lesson.catalog, mine, recipe, in_processes)
         photos, seconds, first_wait = 0, 0.0, None
         self.classifier.train()
         with bar("Training", recipe.epochs * self.steps_an_epoch - progress.step, "steps") as advance:
