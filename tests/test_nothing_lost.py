@@ -1,6 +1,9 @@
-"""Real kills, a real size limit, and commands that share a cache."""
+"""Real kills, a real full disk, and commands that share a cache."""
 
+import json
 import os
+import shlex
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -8,7 +11,7 @@ import sys
 from contextlib import closing, suppress
 
 import pytest
-from samples import SPECIES, killed_when, plant_folder, rows_of, run, started, wait_until
+from samples import SPECIES, killed_when, plant_folder, put, rows_of, run, started, wait_until
 
 import florula
 
@@ -76,6 +79,45 @@ def test_a_killed_command_goes_on_from_where_it_was(verb, model, recipe, photos,
             florula.load(output).id
             == (florula.train(photos, recipe=recipe) if verb == "train" else model.add(photos)).id
         )
+
+
+def test_a_killed_sweep_keeps_its_finished_trials(flora, recipe, tmp_path):
+    plan = put(tmp_path / "plan.toml", f"recipe = '{recipe}'\n[[phase]]\nshrinkage = {[n / 50 for n in range(1, 41)]}")
+    words, trials = (
+        ["sweep", flora, "--plan", plan, "-o", tmp_path / "best.toml"],
+        tmp_path / "best.toml.partial/trials",
+    )
+    killed_when(lambda: any(trials.glob("*.json")), *words)
+    assert not (tmp_path / "best.toml").exists()
+    for record in trials.glob("*.json"):  # a score that no trial could get shows that this one was not run again
+        record.write_text(json.dumps(json.loads(record.read_text()) | {"top5": 0.123}))
+    done = run(*words)
+    assert (done.returncode, "0.123" in done.stdout, (tmp_path / "best.toml").exists()) == (0, True, True)
+
+
+@pytest.mark.parametrize("verb", ["identify", "train"])
+def test_a_command_goes_on_after_a_full_disk(verb, model, recipe, photos, tmp_path):
+    """On a small file system of its own, which also holds the saved embeddings, and is then given room."""
+    private = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
+    mount = f"mount -t tmpfs -o size=1m none {shlex.quote(str(tmp_path))}"
+    if not shutil.which("unshare") or subprocess.run([*private, mount], capture_output=True).returncode:
+        pytest.skip("no private file system can be mounted here")
+    output = "out.csv" if verb == "identify" else "out"
+    words = [
+        verb,
+        photos,
+        "-o",
+        output,
+        "--no-cache",
+        *(["--recipe", recipe] if verb == "train" else ["-m", model.path]),
+    ]
+    command = shlex.join([sys.executable, "-m", "florula", *map(str, words)])
+    script = f"""{mount} && cd {shlex.quote(str(tmp_path))} && head -c 1044000 /dev/zero > filler
+        {command}; echo $? $(ls -d {output})
+        mount -o remount,size=200m . && {command} >&2; echo $? $(ls)"""
+    done = subprocess.run([*private, script], capture_output=True, text=True)
+    assert done.stdout.splitlines() == ["2", f"0 filler {output}"], done.stderr
+    assert ("the disk is full" in done.stderr, "Traceback" in done.stderr) == (True, False)
 
 
 def test_ctrl_c_ends_even_a_stuck_command(model, photos, tmp_path, stalling):

@@ -108,8 +108,8 @@ class Elsewhere(torch.Tensor):
 def scoring_in_torch(monkeypatch):
     """Any head scores as a large one does: on the GPU where there is one, and otherwise by the same code here."""
 
-    def product(member, _device):
-        real = product_on(DEVICE or "cpu", matrix_of(member.head))
+    def product(head, _device):
+        real = product_on(DEVICE or "cpu", matrix_of(head))
         return real if DEVICE else lambda queries: real(queries).as_subclass(Elsewhere)
 
     def switch():

@@ -1,13 +1,17 @@
 import sqlite3
+import threading
+import time
 
 import numpy as np
 import pytest
 from PIL import Image
 from samples import encoded
 
+from florula.encoding import cpu
 from florula.encoding.pipeline import batches_on_threads, embed_batches
 from florula.encoding.shards import SHARDS, EmbeddingCache
 from florula.photos.views import View
+from florula.threads import ordered_map
 
 PHOTOS = [encoded(Image.new("RGB", (9, 9), (n, 0, 0)), "PNG") for n in range(33)]
 
@@ -57,3 +61,19 @@ def test_damaged_entries_and_shards_are_rebuilt(tmp_path):
 def test_a_cache_that_cannot_be_written_costs_only_time(tmp_path):
     (tmp_path / "file").touch()
     assert reds(PHOTOS, tmp_path / "file" / "cache") == (list(range(33)), 33)
+
+
+def test_a_process_makes_its_first_inference_alone(model, monkeypatch):
+    """Two at once can deadlock OpenVINO's bindings."""
+    events = []
+
+    def recorded(_runtime, pixels):
+        events.append("begun")
+        time.sleep(0.05)
+        events.append("ended")
+
+    runtime = model.folder.identifier.members[0].encoder.runtime("cpu")
+    monkeypatch.setattr(cpu, "_HAS_RUN", threading.Event())
+    monkeypatch.setattr(cpu.GraphRuntime, "_run", recorded)
+    list(ordered_map(runtime, [None] * 4, 4))
+    assert events[:2] == ["begun", "ended"]

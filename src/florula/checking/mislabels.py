@@ -9,6 +9,7 @@ from florula.arrays import Floats, Indices, softmax
 from florula.catalog.splits import assign_folds
 from florula.heads.dictionary import DictionaryRule
 from florula.heads.statistics import Statistics
+from florula.model.shortlisting import quick_product
 from florula.progress import bar
 from florula.training.dictionaries import MOST_HELD_OUT, take_in
 from florula.training.spill import Spill
@@ -46,9 +47,10 @@ def _suspicion(
             statistics = whole.copy()
             take_in(statistics, rule, vectors.only(rows), labels[rows], weights[rows], sign=-1)
             head = rule.fit(statistics)
+            product = quick_product(head, "cpu", len(rows))
             for start in range(0, len(rows), _BLOCK):
                 block = rows[start : start + _BLOCK]
-                logits = head.logits(vectors[block], np.arange(len(block)))
+                logits = head.logits(vectors[block], np.arange(len(block)), product)
                 likest[block] = logits.argmax(axis=1)
                 waiting.append((block, HeldOut.of(logits, labels[block], np.ones(len(block), np.float32))))
                 if len(waiting) * _BLOCK > 4 * MOST_HELD_OUT:

@@ -1,7 +1,10 @@
 """The application, and the options that several commands share."""
 
+from collections.abc import Callable
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -60,9 +63,29 @@ def pairs(texts: list[str] | None, flag: str) -> dict[str, str]:
     return {key.strip(): value.strip() for key, value in (text.split("=", 1) for text in texts or [])}
 
 
-def shared(
-    species_level: int | None, columns: list[str] | None, root: Path | None, device: str, no_cache: bool
+def _shared(
+    species_level: SpeciesLevel = None,
+    columns: Columns = None,
+    root: Root = None,
+    device: Device = "auto",
+    no_cache: NoCache = False,
 ) -> Options:
     return Options(
         species_level=species_level, columns=pairs(columns, "--column"), root=root, device=device, cache=not no_cache
     )
+
+
+def photo_command(*without: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Adds a command that also takes the flags of `_shared`, and gets them as its first argument."""
+    flags = [flag for flag in signature(_shared).parameters.values() if flag.name not in without]
+
+    def add(function: Callable[..., None]) -> Callable[..., None]:
+        @wraps(function)
+        def command(**given: Any) -> None:
+            function(_shared(**{flag.name: given.pop(flag.name) for flag in flags}), **given)
+
+        _, *own = signature(function, eval_str=True).parameters.values()
+        command.__signature__ = Signature([*own, *flags])  # type: ignore[attr-defined]
+        return app.command()(command)
+
+    return add

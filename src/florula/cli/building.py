@@ -11,6 +11,7 @@ import typer
 
 from florula.api import verbs
 from florula.api.model import Model
+from florula.api.options import Options
 from florula.cli import arguments as a
 from florula.cli.printing import print_estimate, print_scores, print_table
 from florula.errors import FlorulaError
@@ -29,8 +30,9 @@ def _report(model: Model, path: Path) -> None:
     print_estimate(model.estimate)
 
 
-@a.app.command()
+@a.photo_command()
 def train(
+    options: Options,
     data: a.Data,
     output: a.NewModel,
     recipe: a.RecipeName = "default",
@@ -38,14 +40,8 @@ def train(
     backbone: a.Backbone = None,
     taxonomy: a.Taxonomy = None,
     force: a.Force = False,
-    species_level: a.SpeciesLevel = None,
-    columns: a.Columns = None,
-    root: a.Root = None,
-    device: a.Device = "auto",
-    no_cache: a.NoCache = False,
 ) -> None:
     """Build a model from labelled photos."""
-    options = a.shared(species_level, columns, root, device, no_cache)
     chosen = _settings(settings)
     _report(
         verbs.train(
@@ -55,8 +51,9 @@ def train(
     )
 
 
-@a.app.command()
+@a.photo_command()
 def add(
+    options: Options,
     model: a.ModelPath,
     output: a.NewModel,
     data: Annotated[
@@ -68,14 +65,8 @@ def add(
     remove: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Drop a species.")] = None,
     taxonomy: a.Taxonomy = None,
     force: a.Force = False,
-    species_level: a.SpeciesLevel = None,
-    columns: a.Columns = None,
-    root: a.Root = None,
-    device: a.Device = "auto",
-    no_cache: a.NoCache = False,
 ) -> None:
     """Add, correct, rename or remove species and photos."""
-    options = a.shared(species_level, columns, root, device, no_cache)
     renamed = a.pairs(rename, "--rename")
     grown = verbs.load(model).add(
         data or None, output, rename=renamed, remove=remove or (), taxonomy=taxonomy, force=force, **options
@@ -83,8 +74,9 @@ def add(
     _report(grown, output)
 
 
-@a.app.command()
+@a.photo_command()
 def combine(
+    options: Options,
     models: Annotated[list[Path], typer.Argument(metavar="MODEL...", help="Two or more model folders.")],
     output: a.NewModel,
     weights: Annotated[str | None, typer.Option(metavar="W1,W2,...", help="A weight for each model.")] = None,
@@ -92,37 +84,26 @@ def combine(
         Path | None, typer.Option(metavar="DATA", help="Photos to fit weights and calibrate on.")
     ] = None,
     force: a.Force = False,
-    species_level: a.SpeciesLevel = None,
-    columns: a.Columns = None,
-    root: a.Root = None,
-    device: a.Device = "auto",
-    no_cache: a.NoCache = False,
 ) -> None:
     """Make an ensemble of models."""
     try:
         numbers = [float(weight) for weight in weights.split(",")] if weights else None
     except ValueError:
         raise FlorulaError(f"--weights takes numbers joined by commas, not '{weights}'.") from None
-    options = a.shared(species_level, columns, root, device, no_cache)
     _report(verbs.combine(models, output, weights=numbers, validation=validation, force=force, **options), output)
 
 
-@a.app.command()
+@a.photo_command()
 def sweep(
+    options: Options,
     data: a.Data,
     plan: Annotated[Path, typer.Option(metavar="NAME|FILE", help="Phases of grids, in TOML; or upb-2017.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The winning recipe's TOML file.")],
     settings: Settings = None,
     backbone: a.Backbone = None,
     force: a.Force = False,
-    species_level: a.SpeciesLevel = None,
-    columns: a.Columns = None,
-    root: a.Root = None,
-    device: a.Device = "auto",
-    no_cache: a.NoCache = False,
 ) -> None:
     """Search for the best settings, and write them as a recipe."""
-    options = a.shared(species_level, columns, root, device, no_cache)
     trials = verbs.sweep(data, plan, output, backbone=backbone, settings=_settings(settings), force=force, **options)
     rows = ([*row[:2], *(f"{score:.3f}" for score in row[2:6]), "yes" if row[6] else ""] for row in trials.iter_rows())
     print_table(["Phase", "Settings", "top-1", "top-5", "MRR", "MA-MRR", "Winner"], rows)

@@ -11,7 +11,7 @@ import typer
 
 from florula import cluster
 from florula.api import verbs
-from florula.api.options import IdentifyOptions
+from florula.api.options import IdentifyOptions, Options
 from florula.cli import arguments as a
 from florula.cli.printing import print_faults, print_info, print_json, print_results, print_scores, printable
 from florula.progress import log
@@ -50,8 +50,9 @@ class _Listener:
         self.failures += table["error"].count()
 
 
-@a.app.command()
+@a.photo_command("species_level")
 def identify(
+    shared: Options,
     inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Photos, folders or tables.")],
     model: a.AnyModel = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help=".csv, .xlsx, .jsonl or .parquet.")] = None,
@@ -73,16 +74,12 @@ def identify(
     report: a.Report = None,
     labels: a.LabelsFile = None,
     force: a.Force = False,
-    columns: a.Columns = None,
-    root: a.Root = None,
-    device: a.Device = "auto",
-    no_cache: a.NoCache = False,
 ) -> None:
     """Name the plants in photos."""
     from florula.api.identifying import prepare_inputs, run_identify
 
     options: IdentifyOptions = {
-        **a.shared(None, columns, root, device, no_cache),
+        **shared,
         "top": top,
         "group": group,
         "checklist": checklist,
@@ -107,8 +104,9 @@ def identify(
         raise typer.Exit(int(cluster.is_main()))
 
 
-@a.app.command()
+@a.photo_command()
 def evaluate(
+    options: Options,
     data: a.Data,
     model: a.AnyModel = None,
     as_json: a.Json = False,
@@ -117,22 +115,17 @@ def evaluate(
     precision: a.Precision = 0.95,
     labels: a.LabelsFile = None,
     force: a.Force = False,
-    species_level: a.SpeciesLevel = None,
-    columns: a.Columns = None,
-    root: a.Root = None,
-    device: a.Device = "auto",
-    no_cache: a.NoCache = False,
 ) -> None:
     """Measure a model on labelled photos."""
-    options = a.shared(species_level, columns, root, device, no_cache)
     found = verbs.load(model, labels=labels).evaluate(
         data, split=split, precision=precision, report=report, force=force, **options
     )
     (print_json if as_json else print_scores)(found.to_dict())
 
 
-@a.app.command()
+@a.photo_command()
 def check(
+    options: Options,
     data: a.Data,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A table of all the faults, to fix from.")
@@ -141,14 +134,8 @@ def check(
     recipe: a.RecipeName = "default",
     backbone: a.Backbone = None,
     force: a.Force = False,
-    species_level: a.SpeciesLevel = None,
-    columns: a.Columns = None,
-    root: a.Root = None,
-    device: a.Device = "auto",
-    no_cache: a.NoCache = False,
 ) -> None:
     """Find faults in a data set. It changes nothing."""
-    options = a.shared(species_level, columns, root, device, no_cache)
     print_faults(verbs.check(data, output, report=report, recipe=recipe, backbone=backbone, force=force, **options))
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from florula.arrays import Floats, Product, top_k
 from florula.heads.dictionary import COSINE_SCALE, WhitenedDictionary
-from florula.heads.kinds import matrix_of
-from florula.model.identifier import Identifier, Member
+from florula.heads.kinds import Head, matrix_of
+from florula.model.identifier import Identifier
 from florula.threads import cores, ordered_map
 
 SHORTLIST = 48
@@ -66,22 +66,22 @@ class ShortlistProduct:
         return scores
 
 
-def _product(member: Member, device: str) -> Product | None:
+def _product(head: Head, device: str) -> Product | None:
     if device != "cpu":
         from florula.encoding.gpu import product_on
 
-        return product_on(device, matrix_of(member.head))
-    if isinstance(member.head, WhitenedDictionary) and (product := ShortlistProduct(member.head.prototypes)).is_sound():
+        return product_on(device, matrix_of(head))
+    if isinstance(head, WhitenedDictionary) and (product := ShortlistProduct(head.prototypes)).is_sound():
         return product
     return None
 
 
+def quick_product(head: Head, device: str, observations: int) -> Product | None:
+    """For one thread: a large head in int8 or on the GPU, where the job repays setting that up."""
+    is_large = len(matrix_of(head)) >= _LEAST_SPECIES and observations >= _LEAST_OBSERVATIONS
+    return _product(head, device) if is_large else None
+
+
 def accelerated(identifier: Identifier, device: str, observations: int) -> Identifier:
-    """The same model, for one thread, with large heads in int8 or on the GPU where the job repays setting that up."""
-    members = [
-        replace(member, product=_product(member, device))
-        if len(member.species) >= _LEAST_SPECIES and observations >= _LEAST_OBSERVATIONS
-        else member
-        for member in identifier.members
-    ]
+    members = [replace(one, product=quick_product(one.head, device, observations)) for one in identifier.members]
     return replace(identifier, members=members)
