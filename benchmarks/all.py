@@ -1,9 +1,15 @@
-"""Every CPU benchmark beside its peers, one after another, and then the chart. It needs `pip install fastai psutil`."""
+"""Every CPU benchmark beside its peers, one after another, and then the chart. It needs `pip install fastai psutil`.
 
+With --keep-peer, an earlier fastai run on this machine is reused, which saves half an hour.
+"""
+
+import shutil
 import subprocess
 import sys
 
-from harness import HERE
+from harness import HERE, WORK
+
+shutil.rmtree(WORK / "models", ignore_errors=True)  # an earlier version may have made them
 
 for name in (
     "accuracy",
@@ -18,4 +24,4 @@ for name in (
     "width",
     "chart",
 ):
-    subprocess.run([sys.executable, HERE / f"{name}.py"], check=True)
+    subprocess.run([sys.executable, HERE / f"{name}.py", *(sys.argv[1:] if name == "training" else [])], check=True)

@@ -1,12 +1,10 @@
 """PlantCLEF scale, on simulated embeddings; and two workers against one, on real photos."""
 
 import os
-import subprocess
 import sys
-import time
 from statistics import median
 
-from harness import HERE, WORK, model_for, python, rows_of, show, table_of
+from harness import HERE, WORK, florula, model_for, python, rows_of, show, table_of
 from speed import distinct_copies, identify
 
 LARGE = WORK / "models" / "simulated-80000"
@@ -14,6 +12,12 @@ LARGE = WORK / "models" / "simulated-80000"
 
 def step(*words):
     return python(HERE / "simulated.py", *words)
+
+
+def simulated_table(photos, species):
+    table = WORK / f"simulated-{photos}" / "photos.csv"
+    step("data_set", photos, species, table)
+    return table
 
 
 def fitting():
@@ -29,13 +33,11 @@ def fitting():
     )
 
 
-def validating():
-    run = step("validate", LARGE)
-    show(
-        "Estimating and calibrating it (simulated)",
-        ["Held out", "Seconds", "Peak MB"],
-        [[run.json["held_out"], f"{run.json['seconds']:.0f}", f"{run.megabytes:.0f}"]],
-    )
+def training():
+    """Everything but the network: reading the table, hashing the files, fitting, validating, calibrating and saving."""
+    run = florula("train", simulated_table(592_258, 80_000), "-o", WORK / "timed", "--force")
+    row = [f"{run.seconds:.0f}", f"{run.megabytes:.0f}"]
+    show("The whole of `train` on 592,258 cached embeddings (simulated)", ["Seconds", "Peak MB"], [row])
 
 
 def scoring():
@@ -65,45 +67,25 @@ def one_photo():
     )
 
 
+def _rate_under_torchrun(workers, photos):
+    """A whole job, with as many cores as workers."""
+    launch = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1", f"--nproc-per-node={workers}"]
+    words = distinct_copies(photos), "-m", model_for("santa-cruz"), "-o", WORK / "answers.csv", "--force", "--no-cache"
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(cores)[:workers])
+    seconds = python(*launch, "-m", "florula", "identify", *words).seconds
+    os.sched_setaffinity(0, cores)
+    return photos / seconds
+
+
 def workers():
-    """Whole jobs. Both are started by torchrun, and it has as many cores as workers."""
-
-    def rate(count):
-        launch = [
-            sys.executable,
-            "-m",
-            "torch.distributed.run",
-            "--standalone",
-            "--local-addr=127.0.0.1",
-            f"--nproc-per-node={count}",
-        ]
-        words = [
-            "identify",
-            distinct_copies(1000),
-            "-m",
-            model_for("santa-cruz"),
-            "-o",
-            WORK / "answers.csv",
-            "--force",
-            "--no-cache",
-        ]
-        cores, started = sorted(os.sched_getaffinity(0))[:count], time.perf_counter()
-        subprocess.run(
-            [*launch, "-m", "florula", *words],
-            check=True,
-            capture_output=True,
-            preexec_fn=lambda: os.sched_setaffinity(0, cores),
-        )
-        return 1000 / (time.perf_counter() - started)
-
-    one, two = rate(1), rate(2)
-    show(
-        "Photos a second on 1,000 photos, a core a worker",
-        ["Two workers", "One", "Ratio"],
-        [[f"{two:.1f}", f"{one:.1f}", two / one]],
-    )
+    rows = []
+    for photos in (1000, 3000):
+        one, two = (_rate_under_torchrun(count, photos) for count in (1, 2))
+        rows.append([photos, f"{two:.1f}", f"{one:.1f}", two / one])
+    show("Photos a second, a core a worker", ["Photos", "Two workers", "One", "Ratio"], rows)
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["fitting", "validating", "scoring", "one_photo", "workers"]:
+    for name in sys.argv[1:] or ["fitting", "training", "scoring", "one_photo", "workers"]:
         globals()[name]()

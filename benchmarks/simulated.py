@@ -1,5 +1,6 @@
 """The steps of scale.py, on SIMULATED embeddings under the real 80,000 names. Each runs as a process of its own."""
 
+import io
 import json
 import sys
 import time
@@ -9,10 +10,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from harness import WORK, data, model_for
+from PIL import Image
 
 from florula.arrays import unit
 from florula.catalog.frame import conform
-from florula.encoding.encoder import Compute
+from florula.encoding.shards import EmbeddingCache, Entry
 from florula.model.folder import ModelFolder
 from florula.model.identifier import Identifier
 from florula.model.memory import PHOTO_SCHEMA, Memory
@@ -20,8 +22,9 @@ from florula.model.results import Question
 from florula.model.saving import Trained, save_model
 from florula.model.scoring import Scores
 from florula.model.shortlisting import accelerated
+from florula.photos.exif import Capture
+from florula.photos.files import digest_of
 from florula.taxonomy.labels import Labels
-from florula.training.assessing import assess
 from florula.training.dictionaries import refitted, remember
 from florula.training.recipe import Recipe
 
@@ -48,10 +51,37 @@ class Embeddings:
         return vectors
 
 
-def fit(photos, species=80_000, folder=None):
+def _labelled(photos, species):
     names = pl.read_csv(data("formats", "plantclef2022-species.csv"), infer_schema=False).head(int(species))
     labels = Labels.from_rows(conform(names.select(species="species name", class_id="classid")))
-    label = np.arange(int(photos)) * len(labels) // int(photos)
+    return labels, np.arange(int(photos)) * len(labels) // int(photos)
+
+
+def data_set(photos, species, table):
+    """A table of tiny files whose embeddings are put in the cache, so that whole commands can run on them."""
+    labels, label = _labelled(photos, species)
+    encoder = ModelFolder.open(model_for("santa-cruz")).identifier.members[0].encoder
+    cache = EmbeddingCache(WORK / "cache" / "embeddings" / f"{encoder.key}-{encoder.precision}")
+    table, picture, random = Path(table), io.BytesIO(), np.random.default_rng(0)
+    Image.effect_mandelbrot((48, 48), (-2, -1, 1, 1), 30).convert("RGB").save(picture, "JPEG")
+    vectors, paths = Embeddings(label, labels.parents["genus"], len(label)), []
+    for start in range(0, len(label), 4096):
+        (table.parent / str(start)).mkdir(parents=True, exist_ok=True)
+        entries = []
+        for row, vector in enumerate(vectors[np.arange(start, min(start + 4096, len(label)))], start):
+            content = picture.getvalue() + f"{row} of {photos}".encode()
+            paths.append(f"{start}/{row}.jpg")
+            (table.parent / paths[-1]).write_bytes(content)
+            entries.append((digest_of(content), Entry(vector, Capture(), random.bytes(64), False)))
+        cache.put(entries)
+    rows = labels.table[label].select(
+        "species", "class_id", path=pl.Series(paths), observation_id=pl.int_range(len(label))
+    )
+    rows.write_csv(table)
+
+
+def fit(photos, species=80_000, folder=None):
+    labels, label = _labelled(photos, species)
     table = pl.DataFrame({"label": label, "plant": np.arange(len(label)), "tuned_on": False})
     vectors, small = Embeddings(label, labels.parents["genus"], 1), ModelFolder.open(model_for("santa-cruz"))
     started = time.perf_counter()
@@ -64,14 +94,6 @@ def fit(photos, species=80_000, folder=None):
         facts = small.manifest["training"] | {"photos": len(label), "estimate": None}
         save_model(Trained(identifier, memory, small.recipe(), facts), Path(folder))
     return {"seconds": seconds}
-
-
-def validate(folder):
-    """Cross-validation and calibration, as `train` and `add` do them."""
-    model = ModelFolder.open(Path(folder))
-    started = time.perf_counter()
-    facts = assess(model.identifier, model.memory(), None, Compute())[1]
-    return {"seconds": time.perf_counter() - started, "held_out": facts["estimate"]["observations"]}
 
 
 def _queries(identifier):

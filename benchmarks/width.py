@@ -1,12 +1,14 @@
-"""Every command, and `identify` through each interface, on small and large inputs."""
+"""Every command that works on photos or models, and `identify` through each interface, on small and large inputs."""
 
+import math
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.request import urlopen
 
-from harness import WORK, florula, model_for, rows_of, show, write_rows
+from harness import WORK, florula, model_for, rows_of, show, table_of, write_rows
 from phone_photos import photo_table
-from scale import LARGE, step
+from scale import LARGE, simulated_table, step
 from serving import post, seconds, server
 from speed import distinct_copies, identify
 
@@ -43,46 +45,55 @@ def interfaces():
             step("fit", 7 * species, species, folder)
     rows = [
         *through_interfaces(model_for("santa-cruz"), small | others),
+        *through_interfaces(model_for("santa-cruz", "fast"), {"Small JPEG, with `fast`": distinct_copies(10_000)}),
         *through_interfaces(middle, small),
         *through_interfaces(LARGE, small),
     ]
     show("`identify`, in seconds", ["Species", "Photos", "Count", "Command line", "Python", "HTTP"], rows)
 
 
+def _searches(folder):
+    """The slowest of some species searches through the server."""
+    with server(folder) as (_, port):
+        addresses = [f"http://127.0.0.1:{port}/v1/species?q={words}" for words in ("", "a", "carex+ni", "zzz")]
+        return max(seconds(lambda address=address: urlopen(address).read()) for address in addresses)
+
+
+def _commands_on(table, recipe):
+    """Seconds and peak memory. At most 10,000 of the photos are identified, and 149 real ones are added."""
+    out, rows = WORK / "width", rows_of(table)
+    asked, model = write_rows(WORK / "asked.csv", rows[:: math.ceil(len(rows) / 10_000)]), out / "model"
+    small = model_for("santa-cruz", recipe)
+    florula("identify", asked, "-m", small)  # fills the cache, where the photos are real
+    commands = {
+        "train": ["train", table, "-o", model, "--recipe", recipe],
+        "check --report": ["check", table, "--recipe", recipe, "--report", out / "check.html"],
+        "identify` to `.xlsx": ["identify", asked, "-m", model, "-o", out / "answers.xlsx"],
+        "identify --report": ["identify", asked, "-m", model, "-o", out / "a.csv", "--report", out / "sheet.html"],
+        "identify --format plantclef": ["identify", asked, "-m", model, "-o", out / "run.csv", "--format=plantclef"],
+        "score": ["score", out / "run.csv", "--truth", asked],
+        "evaluate --report": ["evaluate", asked, "-m", model, "--report", out / "report.html"],
+        "add": ["add", table_of("prairie", "test"), "-m", model, "-o", out / "grown"],
+        "combine": ["combine", model, small, "-o", out / "both"],
+        "info": ["info", model],
+    }
+    florula("identify", table_of("prairie", "test"), "-m", small)
+    for name, words in commands.items():
+        run = florula(*words, *([] if name in {"score", "info"} else ["--force"]))
+        yield f"`{name}`", f"{run.seconds:.1f} s, {run.megabytes / 1000:.1f} GB"
+    yield "Species search over HTTP", f"{1000 * _searches(model):.0f} ms"
+
+
 def commands():
-    """With `fast` and every embedding cached, so that what shows is each command's own work."""
-    model, times = model_for("santa-cruz", "fast"), {}
-    for count in (100, 10_000):
-        table, out = distinct_copies(count), WORK / "width"
-        florula("identify", table, "-m", model)
-        truth = write_rows(WORK / "truth.csv", rows_of(table))
-        for name, words in {
-            "identify": ["identify", table, "-m", model, "-o", out / "a.xlsx"],
-            "identify --format plantclef": [
-                "identify",
-                table,
-                "-m",
-                model,
-                "-o",
-                out / "run.csv",
-                "--format",
-                "plantclef",
-            ],
-            "evaluate --report": ["evaluate", table, "-m", model, "--report", out / "r.html"],
-            "train": ["train", table, "-o", out / "m", "--recipe", "fast"],
-            "add": ["add", table, "-m", model, "-o", out / "grown"],
-            "check --report": ["check", table, "--recipe", "fast", "--report", out / "c.html"],
-            "combine": ["combine", model, out / "m", "-o", out / "both"],
-            "score": ["score", out / "run.csv", "--truth", truth],
-            "info": ["info", out / "m"],
-        }.items():
-            run = florula(*words, *([] if name in {"score", "info"} else ["--force"]))
-            times.setdefault(name, []).append(f"{run.seconds:.1f}")
-    show(
-        "Seconds, with embeddings cached",
-        ["Command", "100 photos", "10,000"],
-        [[f"`{name}`", *found] for name, found in times.items()],
-    )
+    """With every embedding cached, so that what shows is each command's own work."""
+    columns = {
+        "100 photos": dict(_commands_on(distinct_copies(100), "fast")),
+        "10,000 photos": dict(_commands_on(distinct_copies(10_000), "fast")),
+        "5,000 species": dict(_commands_on(simulated_table(10_000, 5_000), "default")),
+        "80,000 species": dict(_commands_on(simulated_table(160_000, 80_000), "default")),
+    }
+    rows = [[name, *(column[name] for column in columns.values())] for name in columns["100 photos"]]
+    show("Commands, with embeddings cached", ["Command", *columns], rows)
 
 
 if __name__ == "__main__":
