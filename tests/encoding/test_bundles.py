@@ -1,3 +1,5 @@
+import gc
+import json
 import os
 import subprocess
 import sys
@@ -7,7 +9,7 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
-from samples import SPECIES, encoded, plant, tiny_backbone
+from samples import SPECIES, encoded, plant, put, tiny_backbone
 
 from florula import FlorulaError
 from florula.encoding import compiling, precision
@@ -19,6 +21,7 @@ from florula.photos.drawing import draw_leaves
 from florula.photos.views import View
 
 VIEW = View(64)
+FIXED = {"fixed_input_size": True}
 PHOTOS = [encoded(plant(species, seed)) for seed in range(9) for species in SPECIES]
 
 
@@ -90,13 +93,13 @@ def test_a_new_processor_is_checked_once(quantised, monkeypatch, tmp_path, wrong
 
 
 def test_a_precision_that_does_not_compile_here_is_passed_over(quantised, monkeypatch):
-    def only_fp32(bundle, kind, lanes):
+    def only_fp32(graph, kind, lanes):
         if kind != "float32":
             raise RuntimeError("no kernel")
-        return real(bundle, kind, lanes)
+        return real(graph, kind, lanes)
 
-    real = precision.open_graph
-    monkeypatch.setattr(precision, "open_graph", only_fp32)
+    real = precision.GraphRuntime
+    monkeypatch.setattr(precision, "GraphRuntime", only_fp32)
     assert precision.examine(quantised) == "float32"
 
 
@@ -106,6 +109,41 @@ def test_a_damaged_cached_bundle_is_rebuilt(backbone, tmp_path, monkeypatch):
     expected = embeddings(first)
     (first.folder / "float.bin").write_bytes(b"cut")
     assert embeddings(backbone_bundle(Backbone(str(backbone), 64), None)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("kind", ["int8", "float", "float32"])
+def test_a_prepared_graph_is_reused_and_a_damaged_one_rebuilt(quantised, kind, tmp_path, monkeypatch):
+    def answers():
+        runtime = precision.open_graph(quantised, kind)
+        gc.collect()
+        return runtime(calibration_photos(PHOTOS, VIEW)[:3])
+
+    monkeypatch.setenv("FLORULA_CACHE", str(tmp_path))
+    expected = answers()
+    (entry,) = (tmp_path / "prepared").iterdir()
+    with monkeypatch.context() as patch:
+        patch.setattr(compiling.openvino.Core, "compile_model", lambda *_: pytest.fail("it was prepared again"))
+        assert np.array_equal(answers(), expected)
+    whole = entry.read_bytes()
+    for damaged in (b"", whole[:9999], whole[:9999] + bytes(5000) + whole[14999:]):
+        entry.write_bytes(damaged)
+        assert np.array_equal(answers(), expected)
+        assert entry.read_bytes() != damaged
+
+
+def test_products_on_one_token_stay_in_float(tmp_path):
+    """With 257 tokens of width 96, each whole block's products are large enough for int8."""
+    shape = {"embed_dim": 96, "depth": 2, "num_heads": 3}
+    folder = tmp_path / "net"
+    put(folder / "config.json", json.dumps({"architecture": "test_vit", "model_args": shape, "pretrained_cfg": FIXED}))
+    network = load_backbone(Backbone(str(folder), 256, "lean", "random"))
+    graph = compiling._converted(network, compiling.draw_probe(256)[:1])
+    slight = " ".join(compiling._slight_products(graph))
+    assert ("blocks.1.mlp.fc1" in slight, "blocks.0.mlp" in slight, "blocks.0.attn.qkv" in slight) == (
+        True,
+        False,
+        False,
+    )
 
 
 def test_an_unknown_backbone_is_refused():

@@ -1,7 +1,9 @@
 """Building a bundle: convert a network to a graph, quantise it on real photos, and check the result."""
 
+import copy
 import io
 import logging
+import math
 import re
 import warnings
 from collections.abc import Iterator
@@ -16,6 +18,7 @@ import torch
 from numpy.typing import NDArray
 from PIL import Image
 from safetensors.numpy import save_file
+from timm.layers import Attention
 
 from florula.checksums import Checksum
 from florula.encoding.bundle import PROBE, WEIGHTS, Bundle
@@ -29,6 +32,7 @@ from florula.progress import bar, log
 
 _CALIBRATION_PHOTOS = 48
 _CHECK_PHOTOS = 16
+_LEAST_OUTPUTS_FOR_INT8 = 20_000
 _LEAST_COSINE = 0.95
 _LEAST_CENTRED_COSINE = 0.85  # all embeddings of a network may point much the same way, right or wrong
 
@@ -75,10 +79,32 @@ def _float_answers(network: Embedder, pixels: Pixels) -> NDArray[np.float32]:
         return torch.cat([network(batch) for batch in torch.from_numpy(pixels).split(8)]).numpy()
 
 
+def _converted(network: Embedder, example: Pixels) -> Any:
+    network = copy.deepcopy(network)
+    for module in network.modules():
+        if type(module) is Attention:  # OpenVINO fuses the plain steps itself, with one transposition fewer
+            module.fused_attn = False  # type: ignore[assignment]
+    try:
+        with hushed():
+            shape = [(list(example.shape), openvino.Type.u8)]
+            return openvino.convert_model(network, example_input=torch.from_numpy(example), input=shape)
+    except Exception as error:  # the converter has no error type of its own
+        raise FlorulaError(f"OpenVINO cannot compile {network.spec.backbone}. Choose another backbone.") from error
+
+
+def _slight_products(graph: Any) -> list[str]:
+    """Those on a single token or pooled vector. They take no time, and no later layer averages out their rounding."""
+    products = [node for node in graph.get_ops() if node.get_type_name() == "MatMul"]
+    sizes = {node.get_friendly_name(): node.get_output_partial_shape(0) for node in products}
+    sizes = {name: math.prod(shape.to_shape()) for name, shape in sizes.items() if shape.is_static}
+    return [name for name, size in sizes.items() if size < _LEAST_OUTPUTS_FOR_INT8]
+
+
 def _quantised(graph: Any, network: Embedder, photos: Pixels) -> Any:
     import nncf
 
     settings: dict[str, Any] = {"preset": nncf.QuantizationPreset.MIXED}
+    settings["ignored_scope"] = nncf.IgnoredScope(names=_slight_products(graph), validate=False)
     if any(isinstance(module, torch.nn.LayerNorm) for module in network.modules()):
         # Without SmoothQuant, a few huge channels after each LayerNorm take up the whole int8 range.
         alphas = nncf.AdvancedSmoothQuantParameters(matmul=0.5)
@@ -115,13 +141,7 @@ def build_bundle(network: Embedder, photos: Pixels | None, folder: Path) -> Bund
         probe: dict[str, Any] = {"pixels": draw_probe(spec.size)}
         probe["embeddings"] = _float_answers(network, probe["pixels"])
         save_file(probe, folder / PROBE)
-        example = torch.from_numpy(probe["pixels"][:1])
-        try:
-            with hushed():
-                shape = [(list(example.shape), openvino.Type.u8)]
-                graph = openvino.convert_model(network, example_input=example, input=shape)
-        except Exception as error:  # the converter has no error type of its own
-            raise FlorulaError(f"OpenVINO cannot compile {spec.backbone}. Choose another backbone.") from error
+        graph = _converted(network, probe["pixels"][:1])
         _save(graph, folder / "float.xml", in_half=True)
         advance(1)
         agreement = {} if photos is None else _add_int8(graph, network, photos, probe, folder)

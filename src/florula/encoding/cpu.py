@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from florula.encoding.bundle import Precision
+from florula.encoding.prepared import prepared_graph
 from florula.encoding.toolkit import openvino
 from florula.photos.views import Pixels
 from florula.threads import cores
@@ -23,13 +25,19 @@ class GraphRuntime:
 
     batch = 1
 
-    def __init__(self, graph: Path | Any, precision: Precision, lanes: int | None = None) -> None:
+    def __init__(self, graph: Path | Any, precision: Precision, lanes: int | None = None, key: str = "") -> None:
+        """With a `key`, which stands for the graph and the kind of processor, the prepared graph is cached."""
         self.name: str = precision
         self.lanes = lanes or min(cores(), _MOST_STREAMS)
-        settings = {"NUM_STREAMS": self.lanes, "INFERENCE_NUM_THREADS": cores(), "ENABLE_CPU_PINNING": False}
+        settings: dict[str, Any] = {
+            "NUM_STREAMS": self.lanes,
+            "INFERENCE_NUM_THREADS": cores(),
+            "ENABLE_CPU_PINNING": False,
+        }
         settings |= {"ENABLE_HYPER_THREADING": True} if self.lanes > 1 else {}
-        exact = {"INFERENCE_PRECISION_HINT": "f32"} if precision == "float32" else {}
-        self._compiled = openvino.Core().compile_model(graph, "CPU", settings | exact)
+        settings |= {"INFERENCE_PRECISION_HINT": "f32"} if precision == "float32" else {}
+        prepare = partial(openvino.Core().compile_model, graph, "CPU", settings)
+        self._compiled = prepared_graph(key, settings, prepare) if key else prepare()
         self._idle: SimpleQueue[Any] = SimpleQueue()
         for _ in range(self.lanes):
             self._idle.put(self._compiled.create_infer_request())

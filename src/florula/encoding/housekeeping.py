@@ -11,7 +11,8 @@ from pathlib import Path
 from florula.cache import cache_folder
 from florula.errors import FlorulaError
 
-KINDS = ("embeddings", "encoders", "classifiers", "verdicts")
+KINDS = ("embeddings", "encoders", "prepared", "classifiers", "verdicts")
+_READ_IN_PLACE = {"encoders", "classifiers"}
 DEFAULT_LIMIT_GB = 20.0
 _IN_USE_SECONDS = 24 * 3600
 
@@ -56,7 +57,7 @@ def trim(limit: int, spare_recent: bool = False, keep: Path | None = None) -> in
     found = entries()
     total = sum(entry.size for entry in found)
     for entry in found:
-        may_be_running = spare_recent and entry.kind != "embeddings" and time.time() - entry.used < _IN_USE_SECONDS
+        may_be_running = spare_recent and entry.kind in _READ_IN_PLACE and time.time() - entry.used < _IN_USE_SECONDS
         if (total > limit or not limit) and not may_be_running and entry.path != keep:
             if entry.path.is_dir():
                 shutil.rmtree(entry.path, ignore_errors=True)

@@ -26,21 +26,30 @@ def architecture(name: str, arguments: dict[str, Any]) -> Any:
 
 def can_be_lean(body: Any) -> bool:
     """Only timm's plain transformer is known well enough to run part of a block."""
-    return (
-        type(body) is VisionTransformer and type(body.blocks[-1]) is Block and type(body.blocks[-1].attn) is Attention
-    )
+    if type(body) is not VisionTransformer or type(last := body.blocks[-1]) is not Block:
+        return False
+    return type(last.attn) is Attention and isinstance(last.attn.k_norm, nn.Identity)
+
+
+def _attended_by_first(attention: Any, tokens: Tensor) -> Tensor:
+    """What attention gives the first token, [n, 1, width].
+
+    Keys and values are linear in the tokens, so their weights can go on the one query and the one result instead.
+    """
+    heads = attention.num_heads
+    to_query, to_key, to_value = attention.qkv.weight.chunk(3)
+    query_bias, _, value_bias = (None, None, 0) if attention.qkv.bias is None else attention.qkv.bias.chunk(3)
+    query = attention.scale * functional.linear(tokens[:, 0], to_query, query_bias)
+    sought = query.unflatten(1, (heads, -1)).transpose(0, 1) @ to_key.unflatten(0, (heads, -1))
+    gathered = (sought.transpose(0, 1) @ tokens.transpose(1, 2)).softmax(2) @ tokens
+    values = gathered.transpose(0, 1) @ to_value.unflatten(0, (heads, -1)).transpose(1, 2)
+    return attention.proj(attention.norm(values.transpose(0, 1).flatten(1)[:, None] + value_bias))
 
 
 def _lean_features(body: Any, scaled: Tensor) -> Tensor:
     tokens = body.blocks[:-1](body.norm_pre(body._pos_embed(body.patch_embed(scaled))))
-    last, attention = body.blocks[-1], body.blocks[-1].attn
-    queries, keys, values = (
-        attention.qkv(last.norm1(tokens)).unflatten(2, (3, attention.num_heads, -1)).permute(2, 0, 3, 1, 4)
-    )
-    attended = functional.scaled_dot_product_attention(
-        attention.q_norm(queries[:, :, :1]), attention.k_norm(keys), values
-    )
-    first = tokens[:, :1] + last.ls1(attention.proj(attention.norm(attended.transpose(1, 2).flatten(2))))
+    last = body.blocks[-1]
+    first = tokens[:, :1] + last.ls1(_attended_by_first(last.attn, last.norm1(tokens)))
     first = first + last.ls2(last.mlp(last.norm2(first)))
     parts = body.norm(first)[:, 0], body.norm(tokens[:, body.num_prefix_tokens :]).mean(1)
     # Each part at the length of a normalised token, which half precision and int8 both hold well.

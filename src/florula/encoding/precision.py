@@ -4,6 +4,7 @@ import os
 import platform
 import time
 from contextlib import suppress
+from pathlib import Path
 from typing import get_args
 
 import numpy as np
@@ -36,9 +37,13 @@ def processor_kind() -> str:
     return key_of(name, platform.machine(), features, os.environ.get("ONEDNN_MAX_CPU_ISA"), openvino.__version__)
 
 
-def open_graph(bundle: Bundle, precision: Precision, lanes: int | None = None) -> GraphRuntime:
+def _graph_file(bundle: Bundle, precision: Precision) -> Path:
     description, _weights = (bundle.file(name) for name in bundle.graph_files(precision))
-    return GraphRuntime(description, precision, lanes)
+    return description
+
+
+def open_graph(bundle: Bundle, precision: Precision) -> GraphRuntime:
+    return GraphRuntime(_graph_file(bundle, precision), precision, key=key_of(bundle.key, precision, processor_kind()))
 
 
 def _seconds(runtime: GraphRuntime, pixels: Pixels) -> float:
@@ -56,7 +61,7 @@ def examine(bundle: Bundle) -> Precision:
 
     def trial(precision: Precision, allowed: float) -> float | None:
         try:
-            runtime = open_graph(bundle, precision, lanes=1)
+            runtime = GraphRuntime(_graph_file(bundle, precision), precision, lanes=1)
         except RuntimeError:  # OpenVINO has no kernel for some part of it here
             return None
         error = 1 - cosines(runtime(probe["pixels"]), probe["embeddings"]).mean()

@@ -22,7 +22,7 @@ from florula.progress import log
 if TYPE_CHECKING:
     from florula.encoding.network import Embedder
 
-BUNDLE_VERSION = 1
+BUNDLE_VERSION = 2
 LEAST_CALIBRATION_PHOTOS = 32
 _WANTED_PHOTOS = 64
 

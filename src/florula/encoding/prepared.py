@@ -1,0 +1,37 @@
+"""Graphs as OpenVINO has prepared them for this processor, cached because they load three times as fast."""
+
+import hashlib
+import os
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from florula.cache import cache_folder
+from florula.checksums import key_of
+from florula.encoding import housekeeping
+from florula.encoding.toolkit import openvino
+from florula.staging import write_whole
+
+_DIGEST_BYTES = 32
+
+
+def prepared_graph(key: str, settings: Mapping[str, Any], prepare: Callable[[], Any]) -> Any:
+    """What `prepare` gives. OpenVINO's own cache has no checksums, so a damaged entry could change answers."""
+    path = cache_folder() / "prepared" / key_of(key, settings)
+    with suppress(OSError, RuntimeError), path.open("rb") as file:
+        content = openvino.Tensor(openvino.Type.u8, [max(file.seek(0, os.SEEK_END) - _DIGEST_BYTES, 0)])
+        file.seek(0)
+        file.readinto(content.data)
+        if hashlib.sha256(content.data).digest() == file.read():
+            housekeeping.mark_used(path)
+            graph = openvino.Core().import_model(content, "CPU", dict(settings))
+            graph.content = content  # it reads its weights from there
+            return graph
+    graph = prepare()
+    with suppress(OSError, RuntimeError):  # with a full or read-only cache, it is only prepared again
+        exported = graph.export_model()
+        exported.seek(0, os.SEEK_END)
+        exported.write(hashlib.sha256(exported.getbuffer()).digest())
+        write_whole(path, exported.getbuffer())
+        housekeeping.trim(housekeeping.limit_bytes(), spare_recent=True)
+    return graph
