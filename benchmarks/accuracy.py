@@ -5,7 +5,7 @@ from collections import defaultdict
 from statistics import mean
 
 import numpy as np
-from harness import SETS, WORK, florula, model_for, peer, record, rows_of, show, table_of, write_rows
+from harness import KEEPS_PEERS, SETS, WORK, florula, model_for, peer, record, rows_of, show, table_of, write_rows
 
 
 def peer_ma_mrr(saved, name):
@@ -30,13 +30,18 @@ def ma_mrr(name, recipe, table=None):
     return florula("evaluate", table or table_of(name, "test"), "-m", model_for(name, recipe), "--json").json["ma_mrr"]
 
 
+def linear_probe(name):
+    saved = WORK / f"{name}-probe.npz"
+    if not (KEEPS_PEERS and saved.exists()):
+        peer("linear_probe", table_of(name, "train"), table_of(name, "test"), saved)
+    return peer_ma_mrr(saved, name)
+
+
 def main(systems):
     scores = {}
     for system in systems:
         if system == "linear probe":
-            for name in SETS:
-                peer("linear_probe", table_of(name, "train"), table_of(name, "test"), WORK / f"{name}-probe.npz")
-            scores[system] = [peer_ma_mrr(WORK / f"{name}-probe.npz", name) for name in SETS]
+            scores[system] = [linear_probe(name) for name in SETS]
         else:
             scores[system] = [ma_mrr(name, system) for name in SETS]
     if "default" in systems:
@@ -46,4 +51,4 @@ def main(systems):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["accurate", "size=224", "default", "linear probe", "fast"])
+    main(sys.argv[1:] or ["accurate", "default", "linear probe", "fast"])

@@ -1,7 +1,4 @@
-"""Every CPU benchmark beside its peers, one after another, and then the chart. It needs `pip install fastai psutil`.
-
-With --keep-peer, an earlier fastai run on this machine is reused, which saves half an hour.
-"""
+"""Every CPU benchmark beside its peers, one after another, and then the chart. It needs `pip install fastai psutil`."""
 
 import shutil
 import subprocess
@@ -24,4 +21,4 @@ for name in (
     "width",
     "chart",
 ):
-    subprocess.run([sys.executable, HERE / f"{name}.py", *(sys.argv[1:] if name == "training" else [])], check=True)
+    subprocess.run([sys.executable, HERE / f"{name}.py"], check=True)

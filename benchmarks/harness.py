@@ -13,6 +13,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 WORK = Path(os.environ.get("FLORULA_BENCHMARK_WORK", HERE / "work"))
 SETS = ("santa-cruz", "colorado", "prairie")
+KEEPS_PEERS = bool(os.environ.get("FLORULA_KEEP_PEERS"))
+"""Reuses what the linear probe and fastai gave in an earlier run on this machine, which saves most of an hour."""
 
 WORK.mkdir(parents=True, exist_ok=True)
 os.environ["FLORULA_CACHE"] = str(WORK / "cache")

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from collections import Counter
 from itertools import cycle, islice
 from statistics import median
 
@@ -13,14 +14,23 @@ def identify(photos, model):
     return florula("identify", photos, "-m", model, "-o", WORK / "answers.csv", "--force", "--no-cache")
 
 
-def against_timm(table, precisions):
-    """Photos a second. The peer's time is its loop alone, without its imports or loading."""
-    model, count = model_for("santa-cruz"), len(rows_of(table))
+def against_timm(table, precisions, stride=1):
+    """Photos a second, over three rounds in turn, so that a drift in the machine's speed falls on both.
+
+    In each, Florula takes all the photos, and the peer a third of every `stride`th. The peer's time is its loop
+    alone, without its imports or loading.
+    """
+    model, rows = model_for("santa-cruz"), rows_of(table)
     backbone = florula("info", model, "--json").json["recipe"]["backbone"]
-    rates = {"default": count / identify(table, model).seconds}
-    for precision in precisions:
-        rates[precision] = count / float(peer("timm_loop", table, backbone, precision, WORK / "peer.csv").output)
-    return rates
+    seconds = Counter()
+    for turn in range(3):
+        seconds["default"] += identify(table, model).seconds / (3 * len(rows))
+        share = write_rows(WORK / "share.csv", rows[::stride][turn::3])
+        for kind in precisions:
+            seconds[kind] += float(peer("timm_loop", share, backbone, kind, WORK / "peer.csv").output) / len(
+                rows[::stride]
+            )
+    return {name: 1 / each for name, each in seconds.items()}
 
 
 def distinct_copies(count):
@@ -41,14 +51,14 @@ def compared(what, ours, theirs, unit):
 
 def throughput():
     test = table_of("santa-cruz", "test")
-    rates, large = against_timm(test, ["fp32", "bf16"]), against_timm(photo_table(100), ["fp32"])
+    rates, large = against_timm(test, ["fp32", "bf16"]), against_timm(photo_table(720), ["fp32"], 5)
     for recipe in ("fast", "accurate"):
         rates[recipe] = len(rows_of(test)) / identify(test, model_for("santa-cruz", recipe)).seconds
         yield compared(f"`{recipe}` against the default", rates[recipe], rates["default"], "photos/s")
     record("speed", rates)
     yield compared("`identify` against the timm loop in fp32", rates["default"], rates["fp32"], "photos/s")
     yield compared("The same against bf16 autocast", rates["default"], rates["bf16"], "photos/s")
-    yield compared("100 JPEGs of 12 megapixels, against fp32", large["default"], large["fp32"], "photos/s")
+    yield compared("720 JPEGs of 12 megapixels, against fp32", large["default"], large["fp32"], "photos/s")
 
 
 def overheads():

@@ -1,22 +1,20 @@
-"""Default `train` beside fastai's `fine_tune(4)`. With --keep-peer, an earlier fastai run on this machine is reused."""
-
-import sys
+"""Default `train` beside fastai's `fine_tune(4)`."""
 
 from accuracy import ma_mrr, peer_ma_mrr
-from harness import SETS, WORK, florula, model_for, peer, record, show, table_of
+from harness import KEEPS_PEERS, SETS, WORK, florula, model_for, peer, record, show, table_of
 
 
-def fastai(name, keep):
+def fastai(name):
     scores, seconds = WORK / f"{name}-fastai.npz", WORK / f"{name}-fastai.txt"
-    if not (keep and seconds.exists()):
+    if not (KEEPS_PEERS and seconds.exists()):
         seconds.write_text(peer("fastai_fine_tune", table_of(name, "train"), table_of(name, "test"), scores).output)
     return float(seconds.read_text().split()[-1]), peer_ma_mrr(scores, name)
 
 
-def main(keep):
+def main():
     rows = []
     for name in SETS:
-        theirs, their_score = fastai(name, keep)
+        theirs, their_score = fastai(name)
         model_for(name)  # the graph is compiled once a computer, and is not timed
         ours = florula("train", table_of(name, "train"), "-o", WORK / "timed", "--force", "--no-cache").seconds
         rows.append(
@@ -27,4 +25,4 @@ def main(keep):
 
 
 if __name__ == "__main__":
-    main("--keep-peer" in sys.argv)
+    main()

@@ -33,11 +33,3 @@ def test_values_on_the_command_line():
         True,
         "resnet18.a1_in1k",
     ]
-
-
-def test_another_backbone_gets_the_usual_size():
-    assert [load_recipe("default", given).size for given in ({}, {"backbone": "swin_tiny"}, {"size": 336})] == [
-        210,
-        224,
-        336,
-    ]

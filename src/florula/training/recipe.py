@@ -16,7 +16,6 @@ from florula.errors import FlorulaError
 from florula.heads.dictionary import DictionaryRule
 from florula.photos.views import Fit, View
 
-_BACKBONE = "vit_base_patch14_reg4_dinov2.lvd142m"
 BUILT_IN = Path(__file__).parent / "recipes"
 
 # On a command line, `--set sources=trusted,web` is easier than a TOML list.
@@ -30,7 +29,7 @@ class Recipe(BaseModel):
 
     description: str = ""
 
-    backbone: str = _BACKBONE
+    backbone: str = "vit_base_patch14_reg4_dinov2.lvd142m"
     size: int = Field(224, ge=32, le=1024)
     fit: Fit = "squash"
     zoom: float = Field(1.0, ge=0.2, le=1)
@@ -90,12 +89,6 @@ class Recipe(BaseModel):
 
     folds: int = Field(5, ge=2, le=100)
     seed: int = Field(0, ge=0)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _sized(cls, settings: dict[str, Any]) -> dict[str, Any]:
-        """15 patches a side make the default an eighth faster than 16; other networks may need the usual 224 px."""
-        return {"size": 210, **settings} if settings.get("backbone", _BACKBONE) == _BACKBONE else settings
 
     @model_validator(mode="after")
     def _fits_together(self) -> "Recipe":
