@@ -16,9 +16,11 @@ from florula.answers.decisions import decide
 from florula.catalog.inputs import read_catalog
 from florula.encoding import encoder
 from florula.encoding.backbones import load_backbone
+from florula.encoding.encoder import Compute
 from florula.encoding.feeding import batches_in_processes
 from florula.encoding.gpu import product_on
 from florula.encoding.pipeline import batches_on_threads
+from florula.encoding.precision import cosines
 from florula.encoding.spec import Backbone
 from florula.encoding.unpacking import unpacked
 from florula.heads.kinds import matrix_of
@@ -70,6 +72,16 @@ def test_the_lean_class_token_is_the_whole_networks(backbone):
         load_backbone(Backbone(str(backbone), 64, pooling))(pixels).chunk(2, dim=1)[0] for pooling in ("lean", "tokens")
     )
     assert torch.cosine_similarity(lean, whole).item() == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize("count", [40, 5000])
+def test_the_gpu_pipeline_embeds_as_the_graph_does(model, count):
+    """Torch takes "cpu:0" for a device and Florula for a GPU. A large count brings in the worker processes."""
+    (network,) = model.folder.identifier.encoders.values()
+    ours, theirs = (list(network.embed(PHOTOS * 8, Compute(device), count)) for device in ("cpu:0", "cpu"))
+    assert [(photo.digest, photo.error) for photo in ours] == [(photo.digest, photo.error) for photo in theirs]
+    vectors = (np.concatenate([photo.vector for photo in found if not photo.error]) for found in (ours, theirs))
+    assert cosines(*vectors).min() > 0.999
 
 
 @needs_gpu

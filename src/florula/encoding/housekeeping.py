@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,8 +50,8 @@ def mark_used(path: Path) -> None:
         os.utime(path)
 
 
-def trim(limit: int, spare_recent: bool = False, keep: Path | None = None) -> int:
-    """Drops the longest unused entries until the cache fits, and returns its size.
+def trim(limit: int, spare_recent: bool = False, kinds: Collection[str] = KINDS) -> None:
+    """Drops the longest unused entries of `kinds` until the cache fits.
 
     With `spare_recent`, graphs that another command may be running are left.
     """
@@ -58,10 +59,9 @@ def trim(limit: int, spare_recent: bool = False, keep: Path | None = None) -> in
     total = sum(entry.size for entry in found)
     for entry in found:
         may_be_running = spare_recent and entry.kind in _READ_IN_PLACE and time.time() - entry.used < _IN_USE_SECONDS
-        if (total > limit or not limit) and not may_be_running and entry.path != keep:
+        if (total > limit or not limit) and not may_be_running and entry.kind in kinds:
             if entry.path.is_dir():
                 shutil.rmtree(entry.path, ignore_errors=True)
             else:
                 entry.path.unlink(missing_ok=True)
             total -= entry.size
-    return total

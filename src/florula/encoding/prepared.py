@@ -33,5 +33,5 @@ def prepared_graph(key: str, settings: Mapping[str, Any], prepare: Callable[[], 
         exported.seek(0, os.SEEK_END)
         exported.write(hashlib.sha256(exported.getbuffer()).digest())
         write_whole(path, exported.getbuffer())
-        housekeeping.trim(housekeeping.limit_bytes(), spare_recent=True)
+        housekeeping.trim(housekeeping.limit_bytes(), kinds=["prepared"])  # this job may yet need any embeddings
     return graph
