@@ -9,6 +9,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing, suppress
+from pathlib import Path
 
 import pytest
 from samples import SPECIES, killed_when, plant_folder, put, rows_of, run, started, wait_until
@@ -52,17 +53,15 @@ def saved(folder):
     return total
 
 
+def writing(verb, photos, folder, model, recipe):
+    output = folder / ("out.csv" if verb == "identify" else "out")
+    source = ["--recipe", recipe] if verb == "train" else ["-m", model.path]
+    return output, [verb, photos, "-o", output, "--no-cache", *source]
+
+
 @pytest.mark.parametrize("verb", ["identify", "train", "add"])
 def test_a_killed_command_goes_on_from_where_it_was(verb, model, recipe, photos, tmp_path, stalling):
-    output = tmp_path / ("out.csv" if verb == "identify" else "out")
-    words = [
-        verb,
-        photos,
-        "-o",
-        output,
-        "--no-cache",
-        *(["--recipe", recipe] if verb == "train" else ["-m", model.path]),
-    ]
+    output, words = writing(verb, photos, tmp_path, model, recipe)
     killed_when(lambda: saved(tmp_path) >= 17, *words, env=stalling)
     assert not output.exists()
     (tmp_path / "calls").unlink()
@@ -102,15 +101,7 @@ def test_a_command_goes_on_after_a_full_disk(verb, model, recipe, photos, tmp_pa
     mount = f"mount -t tmpfs -o size=1m none {shlex.quote(str(tmp_path))}"
     if not shutil.which("unshare") or subprocess.run([*private, mount], capture_output=True).returncode:
         pytest.skip("no private file system can be mounted here")
-    output = "out.csv" if verb == "identify" else "out"
-    words = [
-        verb,
-        photos,
-        "-o",
-        output,
-        "--no-cache",
-        *(["--recipe", recipe] if verb == "train" else ["-m", model.path]),
-    ]
+    output, words = writing(verb, photos, Path(), model, recipe)
     command = shlex.join([sys.executable, "-m", "florula", *map(str, words)])
     script = f"""{mount} && cd {shlex.quote(str(tmp_path))} && head -c 1044000 /dev/zero > filler
         {command}; echo $? $(ls -d {output})

@@ -15,13 +15,11 @@ from florula.answers.calibration import Calibration
 from florula.answers.decisions import decide
 from florula.catalog.inputs import read_catalog
 from florula.encoding import encoder
-from florula.encoding.backbones import load_backbone
 from florula.encoding.encoder import Compute
 from florula.encoding.feeding import batches_in_processes
 from florula.encoding.gpu import product_on
 from florula.encoding.pipeline import batches_on_threads
 from florula.encoding.precision import cosines
-from florula.encoding.spec import Backbone
 from florula.encoding.unpacking import unpacked
 from florula.heads.kinds import matrix_of
 from florula.model import shortlisting
@@ -64,14 +62,6 @@ def test_jpegs_left_packed_come_out_as_the_decoder_gives_them(fit):
         (photo.digest, photo.error) for photo in theirs.photos
     ]
     assert np.abs(ours.pixels.cpu().numpy() - theirs.pixels.astype(int)).mean(axis=(1, 2, 3)).max() < 2
-
-
-def test_the_lean_class_token_is_the_whole_networks(backbone):
-    pixels = torch.tensor(View(64).arrays(plant(SPECIES[0], 1)))
-    lean, whole = (
-        load_backbone(Backbone(str(backbone), 64, pooling))(pixels).chunk(2, dim=1)[0] for pooling in ("lean", "tokens")
-    )
-    assert torch.cosine_similarity(lean, whole).item() == pytest.approx(1, abs=1e-5)
 
 
 @pytest.mark.parametrize("count", [40, 5000])

@@ -13,6 +13,8 @@ from florula.taxonomy.labels import DETAILS
 PLACE = ("observed_on", "latitude", "longitude")
 CARRIED = "carried:"
 """Prefix of an input table's own columns, which pass through to the results."""
+FILE_NAME = pl.col("path").str.extract(r"([^/\\]*)$")
+FOLDER = pl.col("path").str.extract(r"^(.+)[/\\]").fill_null(".")
 
 SCHEMA = pl.Schema(
     {

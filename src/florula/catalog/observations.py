@@ -4,7 +4,7 @@ from typing import Literal
 
 import polars as pl
 
-from florula.catalog.frame import CARRIED, PLACE, Catalog
+from florula.catalog.frame import CARRIED, FOLDER, PLACE, Catalog
 from florula.errors import FlorulaError
 from florula.tables import cells
 
@@ -20,7 +20,7 @@ def by_observation(catalog: Catalog, group: Grouping | None = None, *, by_specie
     if group == "all":
         name = pl.lit("all")
     elif group == "folder":
-        name = pl.col("path").str.extract(r"^(.+)[/\\]").fill_null(".")
+        name = FOLDER
     elif group is None:
         name = pl.coalesce("observation_id", "path")
         alone = pl.when(pl.col("observation_id").is_null()).then(pl.col("group"))

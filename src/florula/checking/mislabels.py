@@ -11,7 +11,8 @@ from florula.heads.dictionary import DictionaryRule
 from florula.heads.statistics import Statistics
 from florula.model.shortlisting import quick_product
 from florula.progress import bar
-from florula.training.dictionaries import MOST_HELD_OUT, take_in
+from florula.training.dictionaries import take_in
+from florula.training.folds import MOST_HELD_OUT
 from florula.training.spill import Spill
 
 _WRONG_LABELS = 0.05

@@ -29,8 +29,10 @@ from florula.threads import ordered_map
 
 TABLE, FAILURES = "photos.csv", "failures.csv"
 _MARK = ".florula-download"
-_COLUMNS = ("path", "species", "class_id", *DETAILS, "observation_id", "organ", "organ_probability", "source", "split")
-_COLUMNS += ("observed_on", "latitude", "longitude", "credit", "licence", "url")  # type: ignore[assignment]
+_COLUMNS = (
+    *("path", "species", "class_id", *DETAILS, "observation_id", "organ", "organ_probability", "source", "split"),
+    *("observed_on", "latitude", "longitude", "credit", "licence", "url"),
+)
 _THREADS = 16
 
 

@@ -26,9 +26,8 @@ def architecture(name: str, arguments: dict[str, Any]) -> Any:
 
 def can_be_lean(body: Any) -> bool:
     """Only timm's plain transformer is known well enough to run part of a block."""
-    if type(body) is not VisionTransformer or type(last := body.blocks[-1]) is not Block:
-        return False
-    return type(last.attn) is Attention and isinstance(last.attn.k_norm, nn.Identity)
+    last = body.blocks[-1] if type(body) is VisionTransformer else None
+    return last is not None and type(last) is Block and type(last.attn) is Attention
 
 
 def _attended_by_first(attention: Any, tokens: Tensor) -> Tensor:
@@ -36,6 +35,8 @@ def _attended_by_first(attention: Any, tokens: Tensor) -> Tensor:
 
     Keys and values are linear in the tokens, so their weights can go on the one query and the one result instead.
     """
+    if not isinstance(attention.k_norm, nn.Identity) or getattr(attention, "gate", None):  # not plain attention
+        return attention(tokens)[:, :1]
     heads = attention.num_heads
     to_query, to_key, to_value = attention.qkv.weight.chunk(3)
     query_bias, _, value_bias = (None, None, 0) if attention.qkv.bias is None else attention.qkv.bias.chunk(3)

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from florula.arrays import Floats, Indices, top_k
 
+METRICS = ("top1", "top5", "mrr", "ma_mrr")
 LISTED = 30
 """As in a PlantCLEF run file, a species that is not among the first 30 scores nothing."""
 

@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from florula.answers.decisions import Decisions
-from florula.catalog.frame import Catalog
+from florula.catalog.frame import FILE_NAME, Catalog
 from florula.errors import FlorulaError, some
 from florula.evaluation.metrics import LISTED, summarise
 from florula.model.identifier import Identifier
@@ -105,9 +105,8 @@ def read_run(path: Path) -> pl.DataFrame:
 
 def _observation_ids(truth: pl.DataFrame, run: pl.DataFrame) -> pl.Series:
     """Runs name an observation by its id or, in earlier years, by its photo."""
-    file = pl.col("path").str.extract(r"([^/\\]*)$")
-    stem = file.str.replace(r"\.\w+$", "")
-    choices = truth.select(id=pl.coalesce("observation_id", "path"), path="path", file=file, stem=stem)
+    stem = FILE_NAME.str.replace(r"\.\w+$", "")
+    choices = truth.select(id=pl.coalesce("observation_id", "path"), path="path", file=FILE_NAME, stem=stem)
     return max(choices, key=lambda ids: ids.is_in(run["obsid"].unique().implode()).sum()).alias("obsid")
 
 

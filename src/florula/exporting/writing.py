@@ -57,9 +57,7 @@ def description(model: ModelFolder) -> dict[str, Any]:
             "familiarity": "[photos]; below least_familiarity, the photo is unlike every species of the model",
         },
         "least_familiarity": identifier.calibration.familiar,
-        "licences": sorted(
-            {f"{e.bundle.network.backbone}: {e.bundle.network.licence}" for e in identifier.encoders.values()}
-        ),
+        "licences": identifier.licences,
         "labels": identifier.labels.table["species"].to_list(),
         "taxa": identifier.labels.table.select("class_id", "genus", "family", "common_name").to_dicts(),
     }

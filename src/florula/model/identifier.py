@@ -43,6 +43,11 @@ class Identifier:
         """Members that share an encoder embed once."""
         return {member.encoder.key: member.encoder for member in self.members}
 
+    @property
+    def licences(self) -> list[str]:
+        networks = (member.encoder.bundle.network for member in self.members)
+        return sorted({f"{network.backbone}: {network.licence}" for network in networks})
+
     def routes(self, organs: Sequence[str | None]) -> NDArray[np.bool_]:
         """[members, photos]. A photo goes to its organ's members, or to all where its organ has none."""
         served = {member.organ for member in self.members} - {None}

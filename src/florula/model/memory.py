@@ -55,6 +55,10 @@ class Memory:
     recalls: Mapping[int, Recall]
     """By member index. Softmax members have none."""
 
+    @property
+    def counts(self) -> dict[str, int]:
+        return {"photos": self.photos.height, "observations": self.photos["plant"].n_unique()}
+
 
 def rows_to_keep(plants: Indices, most: int = MOST_EMBEDDINGS) -> Indices:
     """Past the budget, a seeded sample of whole plants, so that each can still be held out."""

@@ -46,8 +46,7 @@ def _copy_bundle(bundle: Bundle, folder: Path) -> None:
         shutil.copyfile(bundle.folder / name, folder / name)
 
 
-def _licence_notice(bundles: list[Bundle]) -> str:
-    lines = sorted({f"{bundle.network.backbone}: {bundle.network.licence}" for bundle in bundles})
+def _licence_notice(lines: list[str]) -> str:
     return "\n".join(["This model contains the weights of these networks, under these licences:", "", *lines, ""])
 
 
@@ -85,7 +84,7 @@ def save_model(trained: Trained, folder: Path) -> None:
     for name, table in tables.items():
         with (folder / name).open("wb") as file:
             table.write_parquet(file, compression="uncompressed" if name == REFERENCES else "zstd", statistics=False)
-    texts = {RECIPE: trained.recipe, "LICENCES.txt": _licence_notice(list(bundles.values()))}
+    texts = {RECIPE: trained.recipe, "LICENCES.txt": _licence_notice(identifier.licences)}
     for name, content in {**{name: text.encode() for name, text in texts.items()}, **trained.extras}.items():
         (folder / name).write_bytes(content)
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from florula.catalog.frame import CARRIED
+from florula.catalog.frame import CARRIED, FOLDER
 from florula.tables.columns import fold
 
 _KEYS = ("site", "status", "taxon", "rank", "family", "common_name")
@@ -17,8 +17,7 @@ class Summary:
         columns = [
             name for name in photos.columns if name.startswith(CARRIED) and fold(name.removeprefix(CARRIED)) == "site"
         ]
-        folder = pl.col("path").str.extract(r"^(.+)[/\\]").fill_null(".").first()
-        site = pl.coalesce(*(pl.col(name).drop_nulls().first() for name in columns), folder)
+        site = pl.coalesce(*(pl.col(name).drop_nulls().first() for name in columns), FOLDER.first())
         sites = photos.group_by("group", maintain_order=True).agg(site=site, photos=pl.len()).drop("group")
         answers = results.select(
             "status", "family", "common_name", taxon="answer", rank="answer_rank", best_probability="answer_probability"

@@ -11,11 +11,12 @@ from florula.answers.held_out import HeldOut
 from florula.catalog.frame import Catalog
 from florula.encoding.encoder import Compute
 from florula.evaluation.measuring import measure, truth_of
+from florula.evaluation.metrics import METRICS
 from florula.model.identifier import Identifier
 from florula.model.memory import Memory
 from florula.model.scoring import Scored
 from florula.progress import log
-from florula.training.dictionaries import MOST_HELD_OUT, cross_validate
+from florula.training.folds import MOST_HELD_OUT, cross_validate
 
 
 def assess(
@@ -39,9 +40,8 @@ def assess(
         held += found.extracts
         known = found.species - len(found.unknown_species)
         estimate = {"method": "validation", "species_omitted": len(identifier.labels) - known}
-        estimate |= {key: getattr(found, key) for key in ("observations", "species", "top1", "top5", "mrr", "ma_mrr")}
+        estimate |= {key: getattr(found, key) for key in ("observations", "species", *METRICS)}
     calibration = calibrate(held)
     if not calibration.observations:
         log.warning("Too few observations could be held out to calibrate, so probabilities are kept cautious.")
-    facts = {"photos": memory.photos.height, "observations": memory.photos["plant"].n_unique(), "estimate": estimate}
-    return replace(identifier, calibration=calibration), facts
+    return replace(identifier, calibration=calibration), {**memory.counts, "estimate": estimate}

@@ -6,7 +6,6 @@ from typing import Any
 
 import polars as pl
 
-from florula import cluster
 from florula.catalog.frame import Catalog
 from florula.catalog.observations import with_dates_alone
 from florula.catalog.selection import named_photos, split_of
@@ -102,8 +101,5 @@ def build_model(catalog: Catalog, recipe: Recipe, taxonomy: Reference | None, wo
     identifier = trained.identifier
     if taxonomy:
         identifier = replace(identifier, labels=taxonomy.completed(identifier.labels))
-    budget = recipe.reference_photos, recipe.reference_megabytes
-    references = cluster.on_main(
-        lambda: choose_references(identifier, trained.memory, catalog, References.none(), *budget, workshop.compute)
-    )
+    references = choose_references(identifier, trained.memory, catalog, References.none(), recipe, workshop.compute)
     return replace(trained, identifier=identifier, references=references)

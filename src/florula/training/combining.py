@@ -108,11 +108,7 @@ def combine_models(
         log.info("Fitted weights: %s.", ", ".join(f"{weight:.3f}" for weight in weights))
         identifier, _ = ensemble(weights)
 
-    facts: dict[str, Any] = {
-        "photos": memory.photos.height,
-        "observations": memory.photos["plant"].n_unique(),
-        "estimate": None,
-    }
+    facts: dict[str, Any] = {**memory.counts, "estimate": None}
     if validation is not None:
         identifier, facts = assess(identifier, replace(memory, recalls={}), validation, compute)
         if is_fitted:
@@ -127,5 +123,5 @@ def combine_models(
         )
         for folder, new_index in zip(folders, new_indices, strict=True)
     ]
-    references = within_budget(pl.concat(tables), Recipe().reference_photos, Recipe().reference_megabytes)
+    references = within_budget(pl.concat(tables), Recipe())
     return Trained(identifier, memory, tomli_w.dumps(recipe), facts, references=references)

@@ -8,90 +8,28 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from florula import cluster
 from florula.arrays import Indices
 from florula.catalog.frame import Catalog, conform
 from florula.catalog.splits import components, plant_groups
-from florula.errors import FlorulaError, some
+from florula.errors import FlorulaError
 from florula.model.folder import ModelFolder
 from florula.model.memory import PHOTO_SCHEMA, REACHABLE, Memory, Recall, rows_to_keep
-from florula.model.references import References
 from florula.model.saving import Trained
 from florula.photos.files import Source, UnreadablePhotoError, digest_of
 from florula.progress import log
 from florula.taxonomy.labels import Labels, united
-from florula.taxonomy.names import parse_name
 from florula.taxonomy.reference import Reference
 from florula.threads import cores, ordered_map
 from florula.training.assessing import assess
 from florula.training.building import for_learning, training_splits
 from florula.training.dictionaries import refitted, take_in
+from florula.training.flora import Flora, edited, without_empty_species
 from florula.training.material import Workshop, each_once, embed_catalog, readable, refuse_if_many_failed
 from florula.training.recipe import Recipe
 from florula.training.referencing import choose_references
 from florula.training.spill import Spill
 
-
-@dataclass(frozen=True)
-class _Flora:
-    labels: Labels
-    memory: Memory
-    references: References
-
-    def relabelled(self, labels: Labels, new_index: Indices) -> "_Flora":
-        """Species with the new index -1 are forgotten, with their photos."""
-        flora = self.without(new_index[self.memory.photos["label"].to_numpy()] < 0)
-        photos = flora.memory.photos.with_columns(label=new_index[flora.memory.photos["label"].to_numpy()])
-        recalls = {
-            index: replace(recall, statistics=recall.statistics.relabelled(new_index, len(labels)))
-            for index, recall in flora.memory.recalls.items()
-        }
-        return _Flora(labels, Memory(photos, recalls), flora.references.relabelled(new_index))
-
-    def without(self, is_gone: np.ndarray) -> "_Flora":
-        """Subtracts the photos whose embeddings are remembered; the caller answers for any others."""
-        photos, new_rows = self.memory.photos, np.cumsum(~is_gone) - 1
-        recalls = {}
-        for index, recall in self.memory.recalls.items():
-            gone = is_gone[recall.rows]
-            rows = recall.rows[gone]
-            labels = photos["label"].to_numpy()[rows]
-            take_in(recall.statistics, recall.rule, recall.vectors[gone], labels, recall.weights[rows], sign=-1)
-            kept = recall.weights[~is_gone], new_rows[recall.rows[~gone]], recall.vectors[~gone]
-            recalls[index] = Recall(recall.rule, recall.statistics, *kept)
-        references = self.references.table.join(photos.filter(is_gone), on=["digest", "label"], how="anti")
-        return _Flora(self.labels, Memory(photos.filter(~is_gone), recalls), References(references))
-
-
-def _find(labels: Labels, name: str, flag: str) -> int:
-    index = int(labels.index_of(pl.DataFrame({"species": [name], "class_id": [name]}))[0])
-    if index < 0:
-        raise FlorulaError(f"{flag}: the model has no species '{name}'. `florula info MODEL --species` lists them.")
-    return index
-
-
-def _edited(flora: _Flora, rename: Mapping[str, str], remove: Sequence[str]) -> _Flora:
-    """An old name stays as a synonym, so that data and checklists that use it still match."""
-    labels = flora.labels
-    removed = {_find(labels, name, "--remove") for name in remove}
-    renamed = {_find(labels, old, "--rename"): new for old, new in rename.items()}
-    staying = [index for index in range(len(labels)) if index not in removed and index not in renamed]
-    tables = [Labels(labels.table[staying])]
-    for index, new in renamed.items():
-        if not parse_name(new).is_species:
-            raise FlorulaError(f"--rename: '{new}' names no species. Use --remove to drop one.")
-        tables.append(Labels.from_rows(conform(labels.table[index].with_columns(species=pl.lit(new), genus=None))))
-    new_labels, places = united(tables)
-    new_index = np.full(len(labels), -1)
-    new_index[[*staying, *renamed]] = np.concatenate(places)
-    new_index[list(removed)] = -1
-    synonyms = new_labels.table["synonyms"].to_list()
-    for index in renamed.keys() - removed:
-        known = [synonyms[new_index[index]], *labels.table.select("key", "synonyms").row(index)]
-        synonyms[new_index[index]] = "|".join(filter(None, known))
-    return flora.relabelled(
-        Labels(new_labels.table.with_columns(synonyms=pl.Series(synonyms, dtype=pl.String))), new_index
-    )
+_SETTINGS_THAT_CARRY_OVER = ("folds", "seed", "reference_photos", "reference_megabytes")
 
 
 def _digest(source: Source) -> bytes | None:
@@ -100,7 +38,7 @@ def _digest(source: Source) -> bytes | None:
     return None
 
 
-def _with_new_photos(flora: _Flora, photos: pl.DataFrame, spills: Mapping[int, Spill]) -> _Flora:
+def _with_new_photos(flora: Flora, photos: pl.DataFrame, spills: Mapping[int, Spill]) -> Flora:
     old, rows = flora.memory.photos, photos["row"].to_numpy()
     first = next(iter(flora.memory.recalls))
     remembered = flora.memory.recalls[first]
@@ -143,7 +81,7 @@ class _Joined:
         return vectors
 
 
-def _moved_out(flora: _Flora, given: pl.DataFrame, photos: pl.DataFrame, spills: Mapping[int, Spill]) -> _Flora:
+def _moved_out(flora: Flora, given: pl.DataFrame, photos: pl.DataFrame, spills: Mapping[int, Spill]) -> Flora:
     """Takes each photo that now has another label out of its old species."""
     old = flora.memory.photos.with_row_index("old").join(given, on=["digest", "label"], how="anti")
     moved = old.select("old", "digest", was="label").join(photos.unique("digest", keep="first"), on="digest")
@@ -157,7 +95,7 @@ def _moved_out(flora: _Flora, given: pl.DataFrame, photos: pl.DataFrame, spills:
     return flora.without(np.isin(np.arange(flora.memory.photos.height), moved["old"].to_numpy()))
 
 
-def _grown(flora: _Flora, folder: ModelFolder, catalog: Catalog, workshop: Workshop) -> _Flora:
+def _grown(flora: Flora, folder: ModelFolder, catalog: Catalog, workshop: Workshop) -> Flora:
     labels, places = united([flora.labels, Labels.from_rows(catalog.frame)])
     flora = flora.relabelled(labels, places[0])
     digests = pl.Series(list(ordered_map(_digest, catalog.each_source(), cores())), dtype=pl.Binary)
@@ -181,20 +119,6 @@ def _grown(flora: _Flora, folder: ModelFolder, catalog: Catalog, workshop: Works
     return _with_new_photos(_moved_out(flora, given.select("digest", "label"), photos, spills), photos, spills)
 
 
-def _without_empty_species(flora: _Flora, before: Labels) -> _Flora:
-    has_photos = np.bincount(flora.memory.photos["label"].to_numpy(), minlength=len(flora.labels)) > 0
-    names = flora.labels.table["species"]
-    is_new = ~flora.labels.table["key"].is_in(before.table["key"].implode()).to_numpy()
-    for verb, rows in (("New species", is_new & has_photos), ("Dropped, with no photos left", ~is_new & ~has_photos)):
-        if rows.any():
-            log.warning("%s: %s.", verb, some(names.filter(rows), int(rows.sum()), 20))
-    if has_photos.sum() < 2:
-        raise FlorulaError("That would leave fewer than two species, and an identifier needs at least two.")
-    return flora.relabelled(
-        Labels(flora.labels.table.filter(has_photos)), np.where(has_photos, np.cumsum(has_photos) - 1, -1)
-    )
-
-
 def grow_model(
     folder: ModelFolder,
     catalog: Catalog | None,
@@ -212,12 +136,12 @@ def grow_model(
     memory = replace(
         memory, photos=conform(memory.photos).select(REACHABLE).hstack(memory.photos.select(*PHOTO_SCHEMA))
     )
-    flora = _edited(_Flora(identifier.labels, memory, folder.references), rename, remove)
+    flora = edited(Flora(identifier.labels, memory, folder.references), rename, remove)
     learned, validation, before = Catalog(conform(pl.DataFrame()).clear(), []), None, flora.labels
     if catalog is not None:
         learned, validation = training_splits(for_learning(catalog, taxonomy))
         flora = _grown(flora, folder, learned, workshop)
-    flora = _without_empty_species(flora, before)
+    flora = without_empty_species(flora, before)
 
     labels = taxonomy.completed(flora.labels) if taxonomy else flora.labels
     recalls = flora.memory.recalls
@@ -225,13 +149,7 @@ def grow_model(
         refitted(member, recalls[n].rule, recalls[n].statistics, labels) for n, member in enumerate(identifier.members)
     ]
     settings = tomllib.loads(folder.recipe())
-    recipe = Recipe(
-        **{
-            key: settings[key]
-            for key in ("folds", "seed", "reference_photos", "reference_megabytes")
-            if key in settings
-        }
-    )
+    recipe = Recipe(**{key: settings[key] for key in _SETTINGS_THAT_CARRY_OVER if key in settings})
     grown, facts = assess(
         replace(identifier, labels=labels, members=members),
         flora.memory,
@@ -240,9 +158,6 @@ def grow_model(
         recipe.folds,
         recipe.seed,
     )
-    budget = recipe.reference_photos, recipe.reference_megabytes
-    references = cluster.on_main(
-        lambda: choose_references(grown, flora.memory, learned, flora.references, *budget, workshop.compute)
-    )
+    references = choose_references(grown, flora.memory, learned, flora.references, recipe, workshop.compute)
     facts = folder.manifest["training"] | facts | {"grown_from": identifier.id}
     return Trained(grown, flora.memory, folder.recipe(), facts, references=references)

@@ -9,7 +9,7 @@ import polars as pl
 
 from florula import cluster
 from florula.arrays import Vectors
-from florula.catalog.frame import Catalog
+from florula.catalog.frame import FILE_NAME, Catalog
 from florula.catalog.lookalikes import compositions
 from florula.catalog.splits import plant_groups
 from florula.encoding.encoder import Compute, Encoder
@@ -142,7 +142,7 @@ def each_once(photos: pl.DataFrame) -> pl.DataFrame:
 def _cleaned(photos: pl.DataFrame, recipe: Recipe) -> pl.DataFrame:
     kept = photos.filter(~pl.col("is_grey")) if recipe.drop_greyscale else photos
     if recipe.drop_same_name:
-        kept = kept.filter(pl.struct("digest", pl.col("path").str.extract(r"([^/\\]*)$")).is_first_distinct())
+        kept = kept.filter(pl.struct("digest", FILE_NAME).is_first_distinct())
     if kept.height < photos.height:
         log.info("The recipe's cleaning leaves out %d photos.", photos.height - kept.height)
     return kept

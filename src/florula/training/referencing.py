@@ -6,14 +6,16 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from florula import cluster
 from florula.arrays import Floats, Indices, unit
-from florula.catalog.frame import Catalog
+from florula.catalog.frame import FILE_NAME, Catalog
 from florula.encoding.encoder import Compute, Encoder
 from florula.model.identifier import Identifier
 from florula.model.memory import Memory
 from florula.model.references import REFERENCE_SCHEMA, References
 from florula.photos.thumbnails import thumbnail
 from florula.threads import cores, ordered_map
+from florula.training.recipe import Recipe
 
 _CANDIDATES = 64
 _TYPICAL_BYTES = 9_000
@@ -62,35 +64,36 @@ def _embeddings(
     return [None if vector is None else unit(vector[0]).astype(np.float16).tobytes() for vector in vectors]
 
 
-def within_budget(table: pl.DataFrame, each: int, megabytes: float) -> References:
+def within_budget(table: pl.DataFrame, recipe: Recipe) -> References:
     """Every species gets its first reference before any gets its second."""
     table = table.unique(["digest", "label"], keep="first", maintain_order=True)
-    table = table.with_columns(place=pl.int_range(pl.len()).over("label")).filter(pl.col("place") < each)
+    table = table.with_columns(place=pl.int_range(pl.len()).over("label")).filter(
+        pl.col("place") < recipe.reference_photos
+    )
     size = pl.col("thumbnail").bin.size() + pl.col("embedding").bin.size().fill_null(0)
-    table = table.sort("place", maintain_order=True).filter(size.cast(pl.Int64).cum_sum() <= megabytes * 1e6)
+    table = table.sort("place", maintain_order=True).filter(
+        size.cast(pl.Int64).cum_sum() <= recipe.reference_megabytes * 1e6
+    )
     return References(table.sort("label", "place").select(*REFERENCE_SCHEMA))
 
 
 def choose_references(
-    identifier: Identifier,
-    memory: Memory,
-    catalog: Catalog,
-    kept: References,
-    each: int,
-    megabytes: float,
-    compute: Compute,
+    identifier: Identifier, memory: Memory, catalog: Catalog, kept: References, recipe: Recipe, compute: Compute
 ) -> References:
     """Adds to `kept` from those photos of the memory that `catalog` can still reach."""
-    most = int(megabytes * 1e6 / _TYPICAL_BYTES) + 1
-    rows = np.array(
-        [row for row, _ in sorted(_wanted(memory, kept, each, most), key=lambda pair: pair[1])][:most], np.int64
-    )
-    photos = memory.photos[rows]
-    fresh = photos.select(
-        "label",
-        name=pl.col("path").str.extract(r"([^/\\]*)$"),
-        digest="digest",
-        thumbnail=pl.Series(list(ordered_map(thumbnail, catalog.sources(photos), cores())), dtype=pl.Binary),
-        embedding=pl.Series(_embeddings(identifier, memory, rows, catalog, compute), dtype=pl.Binary),
-    )
-    return within_budget(pl.concat([kept.table, fresh.drop_nulls("thumbnail")]), each, megabytes)
+
+    def choose() -> References:
+        most = int(recipe.reference_megabytes * 1e6 / _TYPICAL_BYTES) + 1
+        wanted = sorted(_wanted(memory, kept, recipe.reference_photos, most), key=lambda pair: pair[1])
+        rows = np.array([row for row, _ in wanted[:most]], np.int64)
+        photos = memory.photos[rows]
+        fresh = photos.select(
+            "label",
+            name=FILE_NAME,
+            digest="digest",
+            thumbnail=pl.Series(list(ordered_map(thumbnail, catalog.sources(photos), cores())), dtype=pl.Binary),
+            embedding=pl.Series(_embeddings(identifier, memory, rows, catalog, compute), dtype=pl.Binary),
+        )
+        return within_budget(pl.concat([kept.table, fresh.drop_nulls("thumbnail")]), recipe)
+
+    return cluster.on_main(choose)

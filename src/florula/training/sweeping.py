@@ -16,6 +16,7 @@ from florula.catalog.frame import Catalog
 from florula.catalog.splits import hold_out
 from florula.checksums import key_of
 from florula.errors import FlorulaError
+from florula.evaluation.metrics import METRICS
 from florula.progress import log
 from florula.staging import Stage, write_whole
 from florula.training.building import build_from_splits, for_learning, training_splits
@@ -25,7 +26,6 @@ from florula.training.resuming import claim, data_of, forgotten_if_refused
 
 PLANS = Path(__file__).parent / "plans"
 MOST_TRIALS = 10_000
-METRICS = ("top1", "top5", "mrr", "ma_mrr")
 
 
 class Plan(BaseModel):

@@ -17,7 +17,7 @@ from florula.model.identifier import Identifier
 from florula.model.memory import PHOTO_SCHEMA, REACHABLE, Memory
 from florula.progress import log
 from florula.taxonomy.labels import Labels
-from florula.training.dictionaries import cross_validate
+from florula.training.folds import cross_validate
 from florula.training.frozen import dictionary_model, frozen_encoder
 from florula.training.material import Workshop, embed_catalog, inspect_catalog, prepared
 from florula.training.recipe import Recipe

@@ -25,7 +25,7 @@ from florula.heads.softmax import SoftmaxHead
 from florula.model.identifier import Identifier, Member
 from florula.model.scoring import chunks_of
 from florula.taxonomy.labels import Labels
-from florula.training.dictionaries import MOST_HELD_OUT
+from florula.training.folds import MOST_HELD_OUT
 from florula.training.material import Workshop, sample_for_calibration
 from florula.training.recipe import Recipe
 from florula.training.selecting import source_weights

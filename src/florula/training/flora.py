@@ -1,0 +1,93 @@
+"""A dictionary model's species and memory, and renaming or dropping species in them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from florula.arrays import Indices
+from florula.catalog.frame import conform
+from florula.errors import FlorulaError, some
+from florula.model.memory import Memory, Recall
+from florula.model.references import References
+from florula.progress import log
+from florula.taxonomy.labels import Labels, united
+from florula.taxonomy.names import parse_name
+from florula.training.dictionaries import take_in
+
+
+@dataclass(frozen=True)
+class Flora:
+    labels: Labels
+    memory: Memory
+    references: References
+
+    def relabelled(self, labels: Labels, new_index: Indices) -> "Flora":
+        """Species with the new index -1 are forgotten, with their photos."""
+        flora = self.without(new_index[self.memory.photos["label"].to_numpy()] < 0)
+        photos = flora.memory.photos.with_columns(label=new_index[flora.memory.photos["label"].to_numpy()])
+        recalls = {
+            index: replace(recall, statistics=recall.statistics.relabelled(new_index, len(labels)))
+            for index, recall in flora.memory.recalls.items()
+        }
+        return Flora(labels, Memory(photos, recalls), flora.references.relabelled(new_index))
+
+    def without(self, is_gone: np.ndarray) -> "Flora":
+        """Subtracts the photos whose embeddings are remembered; the caller answers for any others."""
+        photos, new_rows = self.memory.photos, np.cumsum(~is_gone) - 1
+        recalls = {}
+        for index, recall in self.memory.recalls.items():
+            gone = is_gone[recall.rows]
+            rows = recall.rows[gone]
+            labels = photos["label"].to_numpy()[rows]
+            take_in(recall.statistics, recall.rule, recall.vectors[gone], labels, recall.weights[rows], sign=-1)
+            kept = recall.weights[~is_gone], new_rows[recall.rows[~gone]], recall.vectors[~gone]
+            recalls[index] = Recall(recall.rule, recall.statistics, *kept)
+        references = self.references.table.join(photos.filter(is_gone), on=["digest", "label"], how="anti")
+        return Flora(self.labels, Memory(photos.filter(~is_gone), recalls), References(references))
+
+
+def _find(labels: Labels, name: str, flag: str) -> int:
+    index = int(labels.index_of(pl.DataFrame({"species": [name], "class_id": [name]}))[0])
+    if index < 0:
+        raise FlorulaError(f"{flag}: the model has no species '{name}'. `florula info MODEL --species` lists them.")
+    return index
+
+
+def edited(flora: Flora, rename: Mapping[str, str], remove: Sequence[str]) -> Flora:
+    """An old name stays as a synonym, so that data and checklists that use it still match."""
+    labels = flora.labels
+    removed = {_find(labels, name, "--remove") for name in remove}
+    renamed = {_find(labels, old, "--rename"): new for old, new in rename.items()}
+    staying = [index for index in range(len(labels)) if index not in removed and index not in renamed]
+    tables = [Labels(labels.table[staying])]
+    for index, new in renamed.items():
+        if not parse_name(new).is_species:
+            raise FlorulaError(f"--rename: '{new}' names no species. Use --remove to drop one.")
+        tables.append(Labels.from_rows(conform(labels.table[index].with_columns(species=pl.lit(new), genus=None))))
+    new_labels, places = united(tables)
+    new_index = np.full(len(labels), -1)
+    new_index[[*staying, *renamed]] = np.concatenate(places)
+    new_index[list(removed)] = -1
+    synonyms = new_labels.table["synonyms"].to_list()
+    for index in renamed.keys() - removed:
+        known = [synonyms[new_index[index]], *labels.table.select("key", "synonyms").row(index)]
+        synonyms[new_index[index]] = "|".join(filter(None, known))
+    return flora.relabelled(
+        Labels(new_labels.table.with_columns(synonyms=pl.Series(synonyms, dtype=pl.String))), new_index
+    )
+
+
+def without_empty_species(flora: Flora, before: Labels) -> Flora:
+    has_photos = np.bincount(flora.memory.photos["label"].to_numpy(), minlength=len(flora.labels)) > 0
+    names = flora.labels.table["species"]
+    is_new = ~flora.labels.table["key"].is_in(before.table["key"].implode()).to_numpy()
+    for verb, rows in (("New species", is_new & has_photos), ("Dropped, with no photos left", ~is_new & ~has_photos)):
+        if rows.any():
+            log.warning("%s: %s.", verb, some(names.filter(rows), int(rows.sum()), 20))
+    if has_photos.sum() < 2:
+        raise FlorulaError("That would leave fewer than two species, and an identifier needs at least two.")
+    return flora.relabelled(
+        Labels(flora.labels.table.filter(has_photos)), np.where(has_photos, np.cumsum(has_photos) - 1, -1)
+    )
