@@ -17,8 +17,8 @@ def identify(photos, model):
 def against_timm(table, precisions, stride=1):
     """Photos a second, over three rounds in turn, so that a drift in the machine's speed falls on both.
 
-    In each, Florula takes all the photos, and the peer a third of every `stride`th. The peer's time is its loop
-    alone, without its imports or loading.
+    In each, Florula takes all the photos, and the peer a third of every `stride`th. The peer has two rates: of its
+    loop alone, and as a whole process, with its start counted once for all the photos as Florula's is.
     """
     model, rows = model_for("santa-cruz"), rows_of(table)
     backbone = florula("info", model, "--json").json["recipe"]["backbone"]
@@ -27,9 +27,9 @@ def against_timm(table, precisions, stride=1):
         seconds["default"] += identify(table, model).seconds / (3 * len(rows))
         share = write_rows(WORK / "share.csv", rows[::stride][turn::3])
         for kind in precisions:
-            seconds[kind] += float(peer("timm_loop", share, backbone, kind, WORK / "peer.csv").output) / len(
-                rows[::stride]
-            )
+            run = peer("timm_loop", share, backbone, kind, WORK / "peer.csv")
+            loop, start = float(run.output) / len(rows[::stride]), (run.seconds - float(run.output)) / (3 * len(rows))
+            seconds.update({kind: loop, f"{kind}, whole": loop + start})
     return {name: 1 / each for name, each in seconds.items()}
 
 
@@ -56,8 +56,8 @@ def throughput():
         rates[recipe] = len(rows_of(test)) / identify(test, model_for("santa-cruz", recipe)).seconds
         yield compared(f"`{recipe}` against the default", rates[recipe], rates["default"], "photos/s")
     record("speed", rates)
-    yield compared("`identify` against the timm loop in fp32", rates["default"], rates["fp32"], "photos/s")
-    yield compared("The same against bf16 autocast", rates["default"], rates["bf16"], "photos/s")
+    for kind in ("fp32, whole", "fp32", "bf16, whole", "bf16"):
+        yield compared(f"`identify` against timm in {kind}", rates["default"], rates[kind], "photos/s")
     yield compared("720 JPEGs of 12 megapixels, against fp32", large["default"], large["fp32"], "photos/s")
 
 

@@ -3,6 +3,7 @@
 import math
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -86,14 +87,13 @@ def _commands_on(table, recipe):
 
 def commands():
     """With every embedding cached, so that what shows is each command's own work."""
-    columns = {
-        "100 photos": dict(_commands_on(distinct_copies(100), "fast")),
-        "10,000 photos": dict(_commands_on(distinct_copies(10_000), "fast")),
-        "5,000 species": dict(_commands_on(simulated_table(10_000, 5_000), "default")),
-        "80,000 species": dict(_commands_on(simulated_table(160_000, 80_000), "default")),
-    }
-    rows = [[name, *(column[name] for column in columns.values())] for name in columns["100 photos"]]
-    show("Commands, with embeddings cached", ["Command", *columns], rows)
+    for title, make_table, recipe in (
+        ("100 photos", partial(distinct_copies, 100), "fast"),
+        ("10,000 photos", partial(distinct_copies, 10_000), "fast"),
+        ("5,000 species (simulated)", partial(simulated_table, 10_000, 5_000), "default"),
+        ("80,000 species (simulated)", partial(simulated_table, 160_000, 80_000), "default"),
+    ):
+        show("Commands, with embeddings cached", ["Command", title], list(_commands_on(make_table(), recipe)))
 
 
 if __name__ == "__main__":

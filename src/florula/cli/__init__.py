@@ -1,6 +1,8 @@
 """The command line: parse, call the library, print."""
 
+import atexit
 import errno
+import gc
 import io
 import logging
 import os
@@ -27,6 +29,9 @@ def _stop(message: str, status: int) -> NoReturn:
 
 
 def main() -> None:
+    # Imports make many objects and no garbage. Searching them, as they come and at exit, is a tenth of a short job.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

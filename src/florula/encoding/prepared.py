@@ -1,7 +1,7 @@
 """Graphs as OpenVINO has prepared them for this processor, cached because they load three times as fast."""
 
-import hashlib
 import os
+import zlib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
@@ -12,17 +12,21 @@ from florula.encoding import housekeeping
 from florula.encoding.toolkit import openvino
 from florula.staging import write_whole
 
-_DIGEST_BYTES = 32
+_CHECKSUM_BYTES = 4
+
+
+def _checksum(content: Any) -> bytes:
+    return zlib.crc32(content).to_bytes(_CHECKSUM_BYTES)
 
 
 def prepared_graph(key: str, settings: Mapping[str, Any], prepare: Callable[[], Any]) -> Any:
     """What `prepare` gives. OpenVINO's own cache has no checksums, so a damaged entry could change answers."""
     path = cache_folder() / "prepared" / key_of(key, settings)
     with suppress(OSError, RuntimeError), path.open("rb") as file:
-        content = openvino.Tensor(openvino.Type.u8, [max(file.seek(0, os.SEEK_END) - _DIGEST_BYTES, 0)])
+        content = openvino.Tensor(openvino.Type.u8, [max(file.seek(0, os.SEEK_END) - _CHECKSUM_BYTES, 0)])
         file.seek(0)
         file.readinto(content.data)
-        if hashlib.sha256(content.data).digest() == file.read():
+        if _checksum(content.data) == file.read():
             housekeeping.mark_used(path)
             graph = openvino.Core().import_model(content, "CPU", dict(settings))
             graph.content = content  # it reads its weights from there
@@ -31,7 +35,7 @@ def prepared_graph(key: str, settings: Mapping[str, Any], prepare: Callable[[], 
     with suppress(OSError, RuntimeError):  # with a full or read-only cache, it is only prepared again
         exported = graph.export_model()
         exported.seek(0, os.SEEK_END)
-        exported.write(hashlib.sha256(exported.getbuffer()).digest())
+        exported.write(_checksum(exported.getbuffer()))
         write_whole(path, exported.getbuffer())
         housekeeping.trim(housekeeping.limit_bytes(), kinds=["prepared"])  # this job may yet need any embeddings
     return graph
