@@ -52,7 +52,7 @@ def draw_jpegs(folder, count, size):
 
 
 def make_encoder(folder, paths):
-    network = load_backbone(Backbone(BACKBONE, VIEW.size, "lean", "random"))
+    network = load_backbone(Backbone(BACKBONE, VIEW.size, "lean", "random", trim=True))
     with torch.no_grad():
         for name, parameter in network.named_parameters():
             if name.endswith("gamma"):  # these start near 0, which would hide any fault in the blocks

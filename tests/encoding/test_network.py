@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import pytest
 import timm
 import torch
 
+from florula.encoding.backbones import load_backbone
 from florula.encoding.network import Embedder
-from florula.encoding.spec import NetworkSpec
+from florula.encoding.spec import Backbone, NetworkSpec
 
 
 @pytest.mark.parametrize(
@@ -20,3 +23,22 @@ def test_the_lean_class_token_is_the_whole_networks(arguments, is_gated):
     pixels = torch.randint(256, (2, 64, 64, 3))
     whole = body.forward_features(pixels.permute(0, 3, 1, 2) / 255)[:, 0]
     assert torch.cosine_similarity(lean(pixels).chunk(2, dim=1)[0], whole).tolist() == pytest.approx([1, 1], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("size", "trim", "trimmed"), [(256, True, 1), (256, False, 0), (128, True, 1), (224, True, 0), (64, True, 0)]
+)
+def test_only_a_small_surplus_of_tokens_is_trimmed(backbone, size, trim, trimmed):
+    """Patches of 16 px and a class token make 257, 65, 197 and 17 tokens."""
+    assert load_backbone(Backbone(str(backbone), size, "lean", trim=trim)).spec.trimmed == trimmed
+
+
+def test_a_trimmed_network_is_blind_to_the_corners_alone_also_when_restored(backbone, tmp_path):
+    whole = load_backbone(Backbone(str(backbone), 64, "lean"))
+    whole.save(tmp_path / "weights")
+    network = Embedder.restore(replace(whole.spec, trimmed=4), tmp_path / "weights")
+    pixels = torch.zeros(17, 64, 64, 3)
+    for patch in range(16):
+        pixels[patch, 16 * (patch // 4) :, 16 * (patch % 4) :][:16, :16] = 255
+    *marked, plain = network(pixels)
+    assert [patch for patch, found in enumerate(marked) if torch.allclose(found, plain, atol=1e-5)] == [0, 3, 12, 15]

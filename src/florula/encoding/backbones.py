@@ -15,7 +15,7 @@ from timm.models._hub import load_model_config_from_path
 from timm.models.vision_transformer import VisionTransformer, checkpoint_filter_fn
 
 from florula.encoding import alexnet, clip
-from florula.encoding.network import Embedder, can_be_lean
+from florula.encoding.network import Embedder, can_be_lean, surplus_patches
 from florula.encoding.spec import Backbone, NetworkSpec
 from florula.errors import FlorulaError
 
@@ -90,6 +90,7 @@ def _load(wanted: Backbone, keep_classifier: bool) -> Embedder:
         _take_weights(body, Path(wanted.weights))
     has_class_token = getattr(body, "cls_token", None) is not None and getattr(body, "global_pool", "") == "token"
     pooling = "tokens" if wanted.pooling == "lean" and not can_be_lean(body) else wanted.pooling
+    may_trim = has_class_token and pooling == "lean" and "img_size" in arguments
     spec = NetworkSpec(
         backbone=Path(name).resolve().name if source.startswith("local-dir:") else name,
         architecture=architecture,
@@ -100,6 +101,7 @@ def _load(wanted: Backbone, keep_classifier: bool) -> Embedder:
         pooling=pooling if has_class_token else "pooled",
         width=0,
         licence=config.get("license") or "not stated by its publisher",
+        trimmed=surplus_patches(body) if wanted.trim and may_trim else 0,
     )
     return Embedder(body, spec).eval()
 

@@ -30,6 +30,18 @@ def can_be_lean(body: Any) -> bool:
     return last is not None and type(last) is Block and type(last.attn) is Attention
 
 
+def surplus_patches(body: Any) -> int:
+    """The tokens past a multiple of 64, if they are a fiftieth or less. Each costs twice its share of the time."""
+    tokens = body.patch_embed.num_patches + body.num_prefix_tokens
+    return tokens % 64 if 50 * (tokens % 64) <= tokens else 0
+
+
+def _kept_tokens(body: Any, trimmed: int) -> Tensor:
+    down, across = (torch.linspace(-1, 1, side).square().round(decimals=4) for side in body.patch_embed.grid_size)
+    inner = (down[:, None] + across).flatten().argsort(descending=True, stable=True)[trimmed:].sort().values
+    return torch.cat([torch.arange(body.num_prefix_tokens), body.num_prefix_tokens + inner])
+
+
 def _attended_by_first(attention: Any, tokens: Tensor) -> Tensor:
     """What attention gives the first token, [n, 1, width].
 
@@ -47,8 +59,9 @@ def _attended_by_first(attention: Any, tokens: Tensor) -> Tensor:
     return attention.proj(attention.norm(values.transpose(0, 1).flatten(1)[:, None] + value_bias))
 
 
-def _lean_features(body: Any, scaled: Tensor) -> Tensor:
-    tokens = body.blocks[:-1](body.norm_pre(body._pos_embed(body.patch_embed(scaled))))
+def _lean_features(body: Any, scaled: Tensor, kept: Tensor | None) -> Tensor:
+    tokens = body.norm_pre(body._pos_embed(body.patch_embed(scaled)))
+    tokens = body.blocks[:-1](tokens if kept is None else tokens.index_select(1, kept))
     last = body.blocks[-1]
     first = tokens[:, :1] + last.ls1(_attended_by_first(last.attn, last.norm1(tokens)))
     first = first + last.ls2(last.mlp(last.norm2(first)))
@@ -62,6 +75,7 @@ def _lean_features(body: Any, scaled: Tensor) -> Tensor:
 class Embedder(nn.Module):
     mean: Tensor
     scale: Tensor
+    kept: Tensor | None
 
     def __init__(self, body: Any, spec: NetworkSpec) -> None:
         super().__init__()
@@ -69,12 +83,13 @@ class Embedder(nn.Module):
         self.spec = spec
         self.register_buffer("mean", 255 * torch.tensor(spec.mean).view(1, 3, 1, 1), persistent=False)
         self.register_buffer("scale", 1 / (255 * torch.tensor(spec.std).view(1, 3, 1, 1)), persistent=False)
+        self.register_buffer("kept", _kept_tokens(body, spec.trimmed) if spec.trimmed else None, persistent=False)
 
     def forward(self, pixels: Tensor) -> Tensor:
         """[n, size, size, 3] in 0..255 to [n, width]."""
         scaled = (pixels.permute(0, 3, 1, 2).to(self.mean.dtype) - self.mean) * self.scale
         if self.spec.pooling == "lean":
-            return _lean_features(self.body, scaled)
+            return _lean_features(self.body, scaled, self.kept)
         features = self.body.forward_features(scaled)
         if self.spec.pooling == "tokens":
             return torch.cat([features[:, 0], features[:, self.body.num_prefix_tokens :].mean(1)], dim=1)

@@ -21,6 +21,8 @@ class NetworkSpec:
     pooling: Pooling
     width: int
     licence: str
+    trimmed: int = 0
+    """How many patches, the farthest from the centre, a lean network leaves out."""
 
 
 @dataclass(frozen=True)
@@ -32,3 +34,4 @@ class Backbone:
     pooling: Pooling = "tokens"
     weights: str = "pretrained"
     """Or "random", or a local file."""
+    trim: bool = False

@@ -101,5 +101,5 @@ def backbone_bundle(wanted: Backbone, photos: Callable[[], Pixels | None] | None
 
         return load_backbone(wanted)
 
-    key = key_of(backbone_key(wanted.name), backbone_key(wanted.weights), wanted.size, wanted.pooling)
+    key = key_of(backbone_key(wanted.name), backbone_key(wanted.weights), wanted.size, wanted.pooling, wanted.trim)
     return cached_bundle(key, load, photos)

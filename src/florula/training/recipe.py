@@ -35,6 +35,7 @@ class Recipe(BaseModel):
     zoom: float = Field(1.0, ge=0.2, le=1)
     ten_crop: float = Field(0.0, ge=0, le=1)
     pooling: Pooling = "lean"
+    trim_corners: bool = True
     weights: str = "pretrained"
     start_from: str = ""
     precision: Literal["int8", "float"] = "int8"
@@ -100,7 +101,7 @@ class Recipe(BaseModel):
 
     @property
     def wanted_backbone(self) -> Backbone:
-        return Backbone(self.backbone, self.size, self.pooling, self.weights)
+        return Backbone(self.backbone, self.size, self.pooling, self.weights, self.trim_corners)
 
     @property
     def view(self) -> View:
