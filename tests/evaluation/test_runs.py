@@ -73,3 +73,10 @@ def test_a_run_has_the_datas_own_ids_and_scores_as_evaluate_does(tmp_path, recip
     assert [(line[0], line[3]) for line in lines] == [(f"0{n}", str(rank)) for n in range(35) for rank in range(1, 31)]
     scored = json.loads(run("score", tmp_path / "run.txt", "--truth", tmp_path / "test.csv", "--json").stdout)
     assert 0 < scored["ma_mrr"] == pytest.approx(model.evaluate(tmp_path / "test.csv").ma_mrr)
+
+
+def test_a_truth_table_with_only_its_header_is_refused(tmp_path):
+    with pytest.raises(FlorulaError, match="lists no photos or observations"):
+        florula.score(
+            put(tmp_path / "run.csv", "1;7;0.9;1\n"), put(tmp_path / "truth.csv", "observation_id,class_id\n")
+        )

@@ -114,4 +114,6 @@ def read_catalog(given: Inputs, reading: Reading | None = None, *, labelled: boo
         raise FlorulaError("No photos were given.")
     frames = [part.with_columns(origin=pl.lit(index, pl.UInt32)) for index, (_, part) in enumerate(parts)]
     whole = pl.concat(frames, how="diagonal") if frames[1:] else frames[0]
+    if not whole.height:
+        raise FlorulaError(f"{parts[0][0]} lists no photos or observations.")
     return Catalog(whole, [name for name, _ in parts], held, reading.side_files)

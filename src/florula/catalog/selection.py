@@ -15,7 +15,8 @@ def named_photos(catalog: Catalog, fate: str) -> Catalog:
     is_named = frame["species"].is_in(species.implode()).fill_null(False)
     if is_named.all():
         return catalog
-    others = frame.filter(~is_named).group_by("species", maintain_order=True).agg(pl.len(), pl.col("path").first())
+    example = pl.coalesce("path", "observation_id")
+    others = frame.filter(~is_named).group_by("species", maintain_order=True).agg(pl.len(), example.first())
     listed = (f"{label or 'no label'} ({count}, such as {path})" for label, count, path in others.iter_rows())
     if not is_named.any():
         raise FlorulaError(
